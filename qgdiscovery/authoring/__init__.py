@@ -1,0 +1,1 @@
+"""Generators, reference solvers, imports and the audit. The server never imports these."""

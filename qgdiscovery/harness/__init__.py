@@ -1,0 +1,1 @@
+"""Clients of a server: the smoke check, model evaluation and reports."""
