@@ -1,0 +1,1 @@
+"""Solvers too large to sit beside their generator."""
