@@ -157,7 +157,7 @@ def _judge(
         "task_id": task.id,
         "action": submission.action,
         "step": submission.step,
-        "accepted": list(submission.accepted),
+        "accepted": [[list(row) for row in part] for part in submission.accepted],
         "certificate": certificate.as_json(),
         "verdict": {"status": status, "score": str(score), "complete": score == ONE},
     }

@@ -31,6 +31,14 @@ class _Pack(msgspec.Struct, forbid_unknown_fields=True):
     tasks: list[msgspec.Raw]
 
 
+def check_name(name: str, option: str) -> None:
+    """Raise InputError unless a pack could hold `name` as an ID or a split."""
+    try:
+        msgspec.convert(name, Name)
+    except (msgspec.ValidationError, UnicodeError):
+        raise InputError(f"{option} must be 1 to 128 ASCII characters, with no space") from None
+
+
 def read_pack(path: Path) -> list[Task]:
     """The tasks of a user's pack, all checked. Raises InputError naming file, task and field."""
     try:

@@ -1,0 +1,4 @@
+from qgdiscovery.cli import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,16 @@
+"""What an operator can set."""
+
+from dataclasses import dataclass, field
+
+from qgdiscovery.episode import RewardMode
+from qgdiscovery.tools import TIME_LIMIT
+
+
+@dataclass(frozen=True)
+class Settings:
+    reward_mode: RewardMode = "increments"
+    time_limit: float = TIME_LIMIT
+    idle_timeout: float = 900.0
+    max_episodes: int = 100_000
+    #: If set, every request but /health must carry it in X-API-Key.
+    api_key: str = field(default="", repr=False)
