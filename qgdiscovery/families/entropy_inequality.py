@@ -32,7 +32,7 @@ class Inequality(BinaryProblem, frozen=True):
     uses = ("mapping", "edges", "bulk_vertices")
     probes = ("evaluate_graph", "check_contraction")
 
-    parties: Annotated[int, Meta(ge=2, le=MAX_PARTIES)]
+    parties: Annotated[int, Meta(ge=1, le=MAX_PARTIES)]
     lhs: Annotated[dict[str, Coefficient], Meta(min_length=1, max_length=MAX_LEFT_TERMS)]
     rhs: Annotated[dict[str, Coefficient], Meta(min_length=1)]
     max_bulk_vertices: Annotated[int, Meta(ge=0, le=MAX_BULK_VERTICES)] = 8

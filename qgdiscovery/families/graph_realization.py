@@ -18,7 +18,7 @@ class Realization(SearchProblem, frozen=True):
     uses = ("edges", "bulk_vertices")
     probes = ("evaluate_graph", *SearchProblem.probes)
 
-    parties: Annotated[int, Meta(ge=2, le=MAX_PARTIES)]
+    parties: Annotated[int, Meta(ge=1, le=MAX_PARTIES)]
     target: Annotated[list[fmpq], Meta(max_length=2**MAX_PARTIES - 1)]
     max_bulk_vertices: Annotated[int, Meta(ge=0, le=MAX_BULK_VERTICES)]
     max_edges: Annotated[int, Meta(ge=1, le=MAX_EDGES)]
