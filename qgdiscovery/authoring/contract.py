@@ -18,6 +18,8 @@ class WorkbenchTask(Generic[P]):
     id: str
     split: str
     problem: P
+    #: Its true answer is itself a simple construction. The audit names it, apart from the means.
+    elementary: bool = False
 
 
 @dataclass(frozen=True)
