@@ -13,7 +13,7 @@ from qgdiscovery.physics.cuts import Weights, minimum_cuts
 from qgdiscovery.physics.regions import LETTERS, regions
 
 _QUICK_EDGES = 40
-_QUICK_WEIGHT_BITS = 1_000
+_QUICK_WEIGHT_BITS = 128
 _QUICK_TABLE_BITS = 2**18
 _SHORT = 2**128  # `brief` writes an integer below this exactly.
 
@@ -81,8 +81,12 @@ def is_small(parties: int, certificate: Certificate) -> bool:
     """Whether the entropies of a certificate's graph take well under a millisecond."""
     if len(certificate.edges) > _QUICK_EDGES:
         return False
-    # The heights add up to a bound on the bits of a cut once the denominators are cleared.
-    bits = sum([weight.height_bits() for _, _, weight in certificate.edges]) + 8
+    # A bound on the bits of a cut once the denominators are cleared.
+    weights = [weight for _, _, weight in certificate.edges]
+    bits = 8 + max(map(fmpq.height_bits, weights), default=0)
+    bits += sum(
+        [denominator.bit_length() for denominator in map(fmpq.denom, weights) if denominator > 1]
+    )
     lanes = 1 << (parties + certificate.bulk_vertices)
     return bits <= _QUICK_WEIGHT_BITS and bits * lanes <= _QUICK_TABLE_BITS
 
