@@ -1,6 +1,6 @@
 """The one certificate shape, its limits, and how it is read from JSON."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from typing import Any
 
 from flint import fmpq
@@ -20,6 +20,8 @@ MAX_IMAGE_LENGTH = 128
 
 _LAST_VERTEX = MAX_PARTIES + MAX_BULK_VERTICES
 _EDGE_KEYS = {"u", "v", "weight"}
+#: Whole rows of these, the bulk of most large certificates, are read by looking them up.
+_SMALL_INTEGERS = {str(number): fmpq(number) for number in range(-255, 256)}
 
 Edge = tuple[int, int, fmpq]
 TextRows = list[list[str]]
@@ -49,12 +51,7 @@ class Certificate(Struct, frozen=True):
 
     def as_json(self) -> dict[str, Any]:
         """The canonical form: all four fields, each number a reduced rational string."""
-        return {
-            "mapping": self.mapping,
-            "edges": [{"u": u, "v": v, "weight": str(weight)} for u, v, weight in self.edges],
-            "bulk_vertices": self.bulk_vertices,
-            "rows": [list(map(str, row)) for row in self.rows],
-        }
+        return _canonical(self, [list(map(str, row)) for row in self.rows])
 
 
 def read_file(data: bytes) -> Any:
@@ -64,43 +61,65 @@ def read_file(data: bytes) -> Any:
     return strict_json.loads(data)
 
 
-def parse_certificate(value: object, limits: Limits, used: Collection[str]) -> Certificate:
-    """Read JSON as a certificate in which only the fields `used` may be filled."""
-    if not isinstance(value, Mapping):
+def parse_certificate(
+    value: object, limits: Limits, used: Collection[str]
+) -> tuple[Certificate, dict[str, Any]]:
+    """Read JSON as a certificate in which only the fields `used` may be filled.
+
+    Its canonical form comes with it, since that is often the text just read.
+    """
+    if not isinstance(value, dict):
         raise Flaw(f"a certificate is a JSON object, but this is {quote(value)}")
     for key in value:
         if key not in FIELDS:
             raise Flaw(f"unknown key {quote(key)}; a certificate has {', '.join(FIELDS)}")
     mapping, edges, bulk, rows = map(value.get, FIELDS)
+    numbers, text = ([], []) if rows is None else parse_rows(rows, limits)
     certificate = Certificate(
         [] if mapping is None else _parse_mapping(mapping),
         [] if edges is None else _parse_edges(edges, limits),
         0 if bulk is None else parse_integer(bulk, "bulk_vertices", 0, MAX_BULK_VERTICES),
-        [] if rows is None else parse_rows(rows, limits),
+        numbers,
     )
     for key in value:
         if key not in used and getattr(certificate, key):
             raise Flaw(f"this task does not use {key}; leave it empty")
-    return certificate
+    return certificate, _canonical(certificate, text)
 
 
-def parse_rows(value: object, limits: Limits) -> Rows:
-    rows = _list(value, "rows", limits.rows, "row")
-    return [_parse_row(row, index, limits) for index, row in enumerate(rows)]
+def parse_rows(value: object, limits: Limits) -> tuple[Rows, TextRows]:
+    """The rows as numbers, and as canonical text."""
+    rows: Rows = []
+    text: TextRows = []
+    for index, cells in enumerate(_list(value, "rows", limits.rows, "row")):
+        if not _list(cells, f"row {index}", limits.entries, "entry"):
+            raise Flaw(f"row {index} is empty")
+        try:
+            rows.append(list(map(_SMALL_INTEGERS.__getitem__, cells)))
+            text.append(list(cells))
+        except (KeyError, TypeError):
+            rows.append(_parse_row(cells, index, limits.digits))
+            text.append(list(map(str, rows[-1])))
+    return rows, text
 
 
-def _parse_row(value: object, index: int, limits: Limits) -> Row:
-    cells = _list(value, f"row {index}", limits.entries, "entry")
-    if not cells:
-        raise Flaw(f"row {index} is empty")
+def _parse_row(cells: list[Any], index: int, digits: int) -> Row:
     row: Row = []
-    digits = limits.digits
     try:
         for cell in cells:
             row.append(parse_number(cell, digits))
     except Flaw as flaw:
         raise Flaw(f"row {index}, entry {len(row)}: {flaw}") from None
     return row
+
+
+def _canonical(certificate: Certificate, rows: TextRows) -> dict[str, Any]:
+    return {
+        "mapping": certificate.mapping,
+        "edges": [{"u": u, "v": v, "weight": str(weight)} for u, v, weight in certificate.edges],
+        "bulk_vertices": certificate.bulk_vertices,
+        "rows": rows,
+    }
 
 
 def _parse_mapping(value: object) -> list[str]:

@@ -27,8 +27,8 @@ EVIDENCE_FORMAT = 1
 MILESTONE_SCORES = (fmpq(1, 5), fmpq(1, 2), ONE)
 SCORE_GRID = 2**20
 
-_QUICK_ENTRIES = 400
-_QUICK_FILE_BYTES = 2_000
+_QUICK_ENTRIES = 600
+_QUICK_FILE_BYTES = 2_500
 _QUICK_MATRIX_BITS = 400
 
 Action = Literal["analyze", "evaluate", "check", "milestone", "accept", "final"]
@@ -74,7 +74,7 @@ def grade_if_quick(task: Task, submission: Submission) -> Verdict | None:
     if _is_bulky(submission):
         return None
     try:
-        certificate, earlier = _parse(task, submission)
+        certificate, canonical, earlier = _parse(task, submission)
         if submission.action == "analyze":
             quick = height(certificate.rows) <= _QUICK_MATRIX_BITS
         elif earlier:
@@ -82,7 +82,7 @@ def grade_if_quick(task: Task, submission: Submission) -> Verdict | None:
             quick = task.problem.is_quick(Certificate(rows=rows))
         else:
             quick = task.problem.is_quick(certificate)
-        return _judge(task, submission, certificate, earlier) if quick else None
+        return _judge(task, submission, certificate, canonical, earlier) if quick else None
     except Flaw as flaw:
         return Verdict("invalid", str(flaw))
 
@@ -115,7 +115,7 @@ def _is_bulky(submission: Submission) -> bool:
     entries = sum(len(row) for part in submission.accepted for row in part)
     if isinstance(source, bytes):
         return len(source) > _QUICK_FILE_BYTES or entries > _QUICK_ENTRIES
-    if isinstance(source, Mapping):
+    if isinstance(source, dict):
         mapping, rows = source.get("mapping"), source.get("rows")
         if isinstance(mapping, list):
             entries += len(mapping)
@@ -124,20 +124,25 @@ def _is_bulky(submission: Submission) -> bool:
     return entries > _QUICK_ENTRIES
 
 
-def _parse(task: Task, submission: Submission) -> tuple[Certificate, list[Rows]]:
+def _parse(task: Task, submission: Submission) -> tuple[Certificate, dict[str, Any], list[Rows]]:
     source = submission.source
-    certificate = parse_certificate(
+    certificate, canonical = parse_certificate(
         read_file(source) if isinstance(source, bytes) else source,
         task.limits,
         ("rows",) if submission.action == "analyze" else task.problem.uses,
     )
     if certificate.is_empty and submission.action != "final":
         raise Flaw("nothing was given to check: every field is empty")
-    return certificate, [parse_rows(part, task.limits) for part in submission.accepted]
+    earlier = [parse_rows(part, task.limits)[0] for part in submission.accepted]
+    return certificate, canonical, earlier
 
 
 def _judge(
-    task: Task, submission: Submission, certificate: Certificate, earlier: list[Rows]
+    task: Task,
+    submission: Submission,
+    certificate: Certificate,
+    canonical: dict[str, Any],
+    earlier: list[Rows],
 ) -> Verdict:
     """A Flaw that escapes from here is one of shape, found before any mathematics is done."""
     problem = task.problem
@@ -158,7 +163,7 @@ def _judge(
         "action": submission.action,
         "step": submission.step,
         "accepted": [[list(row) for row in part] for part in submission.accepted],
-        "certificate": certificate.as_json(),
+        "certificate": canonical,
         "verdict": {"status": status, "score": str(score), "complete": score == ONE},
     }
     return Verdict(status, message, score, evidence, evidence_hash(evidence))

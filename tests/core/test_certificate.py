@@ -21,16 +21,22 @@ CLEAN = '{\n  "rows": [["1", "2"]]\n}\n'
 
 
 def parse(value, limits=WORKBENCH_LIMITS, used=FIELDS):
-    return parse_certificate(value, limits, used)
+    certificate, canonical = parse_certificate(value, limits, used)
+    assert canonical == certificate.as_json()
+    return certificate
 
 
 def test_the_canonical_form_has_every_field_and_reduced_numbers():
-    given = {"rows": [[2, "2/4"]], "edges": [{"u": "1", "v": 19, "weight": "1.5"}], "mapping": None}
+    given = {
+        "rows": [[2, "2/4"], ["-255", "0"], ["1", "01"]],
+        "edges": [{"u": "1", "v": 19, "weight": "1.5"}],
+        "mapping": None,
+    }
     assert parse(given).as_json() == {
         "mapping": [],
         "edges": [{"u": 1, "v": 19, "weight": "3/2"}],
         "bulk_vertices": 0,
-        "rows": [["2", "1/2"]],
+        "rows": [["2", "1/2"], ["-255", "0"], ["1", "1"]],
     }
 
 
@@ -75,6 +81,7 @@ def test_graphs_and_maps_at_their_limits_are_read():
         ({"rows": ["1"]}, "row 0 must be a list"),
         ({"rows": [["1"], []]}, "row 1 is empty"),
         ({"rows": [[["1"]]]}, "row 0, entry 0"),
+        ({"rows": [["1", True]]}, "row 0, entry 1"),
         ({"mapping": ["01", "0x1"]}, "mapping entry 1"),
         ({"mapping": ["0_1"]}, "mapping entry 0"),
         ({"mapping": [""]}, "mapping entry 0"),

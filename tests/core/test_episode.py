@@ -382,8 +382,8 @@ def test_only_small_work_is_done_at_once():
     assert grade_if_quick(STAR, Submission("analyze", {"rows": [["1"]]})).status == "ok"
     assert grade_if_quick(STAR, Submission("accept", {"rows": [["x"]]})).status == "invalid"
     for submission in [
-        Submission("accept", {"rows": [["x"] * 100] * 5}),
-        Submission("accept", {"mapping": ["x"] * 500}),
+        Submission("accept", {"rows": [["x"] * 100] * 7}),
+        Submission("accept", {"mapping": ["x"] * 700}),
         Submission("accept", b" " * 3000),
         Submission("accept", CANDIDATES[7] | {"bulk_vertices": 12}),
         Submission("analyze", {"rows": [["9" * 40] * 4] * 4}),
