@@ -34,7 +34,7 @@ def runtime() -> list[Path]:
 
 def hidden(shown: list[Path]) -> list[Path]:
     """The folders within `shown` that hold installed packages, or the server's own files."""
-    server = [Path(qgdiscovery.__file__).parents[1], Path(sys.prefix), Path.home()]
+    server = [Path(qgdiscovery.__file__).parents[1], Path(sys.prefix)]
     found = set()
     for root in shown:
         found |= {*root.glob("python*/site-packages"), *root.glob("python*/dist-packages")}

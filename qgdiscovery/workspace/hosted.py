@@ -82,6 +82,8 @@ class HostedSandbox:
         return Reply(error="the sandbox cannot run python3")
 
     async def stop(self) -> None:
+        # A sandbox can be deleted only once the platform has named it.
+        await asyncio.wait([self._started], timeout=GRACE_SECONDS)
         self._started.cancel()
         await asyncio.gather(self._started, return_exceptions=True)
         if self._box is not None:
