@@ -8,7 +8,7 @@ import typer
 from qgdiscovery.errors import InputError
 
 #: The modules of `qgdiscovery.commands`, each with a Typer `app`, in the order of the help page.
-_GROUPS = ("serve", "catalogue", "grade", "authoring")
+_GROUPS = ("serve", "catalogue", "grade", "authoring", "smoke", "evaluate")
 _EXTRAS = {
     "authoring": ("mpmath", "pysat", "scipy", "sympy"),
     "harness": ("dotenv", "jinja2", "openai"),
