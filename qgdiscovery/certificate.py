@@ -61,13 +61,15 @@ def read_file(data: bytes) -> Any:
     return strict_json.loads(data)
 
 
-def parse_certificate(
+def parse_certificate(value: object, limits: Limits, used: Collection[str]) -> Certificate:
+    """Read JSON as a certificate in which only the fields `used` may be filled."""
+    return parse_with_canonical(value, limits, used)[0]
+
+
+def parse_with_canonical(
     value: object, limits: Limits, used: Collection[str]
 ) -> tuple[Certificate, dict[str, Any]]:
-    """Read JSON as a certificate in which only the fields `used` may be filled.
-
-    Its canonical form comes with it, since that is often the text just read.
-    """
+    """The certificate and its canonical form, which is often the very text just read."""
     if not isinstance(value, dict):
         raise Flaw(f"a certificate is a JSON object, but this is {quote(value)}")
     for key in value:

@@ -11,8 +11,8 @@ from msgspec import Struct
 from qgdiscovery.certificate import (
     Certificate,
     TextRows,
-    parse_certificate,
     parse_rows,
+    parse_with_canonical,
     read_file,
     split_milestones,
 )
@@ -126,7 +126,7 @@ def _is_bulky(submission: Submission) -> bool:
 
 def _parse(task: Task, submission: Submission) -> tuple[Certificate, dict[str, Any], list[Rows]]:
     source = submission.source
-    certificate, canonical = parse_certificate(
+    certificate, canonical = parse_with_canonical(
         read_file(source) if isinstance(source, bytes) else source,
         task.limits,
         ("rows",) if submission.action == "analyze" else task.problem.uses,

@@ -9,7 +9,7 @@ from qgdiscovery.certificate import (
     WORKBENCH_LIMITS,
     Certificate,
     join_milestones,
-    parse_certificate,
+    parse_with_canonical,
     read_file,
     split_milestones,
 )
@@ -21,7 +21,7 @@ CLEAN = '{\n  "rows": [["1", "2"]]\n}\n'
 
 
 def parse(value, limits=WORKBENCH_LIMITS, used=FIELDS):
-    certificate, canonical = parse_certificate(value, limits, used)
+    certificate, canonical = parse_with_canonical(value, limits, used)
     assert canonical == certificate.as_json()
     return certificate
 

@@ -62,7 +62,7 @@ def test_a_pack_as_people_save_it_is_the_same_pack(load):
         (with_parameters(target=["1e9"] * 7), r"task 'star'.*exponent.*target\[0\]"),
         (with_parameters(target=[0.5] * 7), r"task 'star'.*float"),
         (with_parameters(answer=1), r"task 'star'.*answer"),
-        (with_parameters(**{"\ud800": 1}), "surrogate"),
+        (with_parameters(**{"\ud800": 1}), "malformed"),
         (with_parameters(floor=float("nan")), "malformed"),
         (pack(ENTRY | {"family": "../x"}), r"task 'star': unknown family"),
         (pack(ENTRY | {"level": 5}), r"task 0.*level"),
