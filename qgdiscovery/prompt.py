@@ -9,9 +9,15 @@ from qgdiscovery.workflows import LEDGERS
 from qgdiscovery.workspace.base import COMMAND_SECONDS
 
 _FILE_USE = {
-    "binary": "the final submission, or with mode check a probe that checks it",
-    "staged": "with step 1, 2 or 3 that milestone, and with step 0 the final submission",
-    "search": "a submitted candidate; mode check only scores it, and mode final is the final one",
+    "binary": "as the final submission. With mode check it is instead checked, for a probe",
+    "staged": (
+        'with step 1, 2 or 3 as that milestone ({"rows": [...]}, with no header), and with step 0 '
+        'as the final submission ({"rows": [[n1, n2, n3], ...]})'
+    ),
+    "search": (
+        "as a candidate. With mode check it is only scored, and with mode final it is the final "
+        "submission"
+    ),
 }
 
 
@@ -41,8 +47,8 @@ These are also in the workspace file problem.json.
 A certificate is a JSON object. This task uses {", ".join(problem.uses)}; leave out any other \
 field.{size} Write each rational number exactly, as a string: "2", "-1/3" or "0.25", with no \
 exponent or expression. A numerator or denominator may have up to {limits.digits} digits (a \
-decimal with k places has the denominator 10^k). A certificate file holds that JSON object alone, \
-in up to {FILE_BYTES:,} bytes.
+decimal with k places, not counting trailing zeros, has the denominator 10^k). A certificate file \
+holds that JSON object alone, in up to {FILE_BYTES:,} bytes.
 
 ## Reward
 {LEDGERS[task.workflow].rule}
@@ -55,5 +61,5 @@ tool does not apply here, and wastes a probe.
 - submit_certificate is the one final submission. It needs no probe, and ends the episode, right \
 or wrong. A malformed one costs a probe instead, and the episode goes on. An empty one ends the \
 episode as unresolved.
-- submit_file submits a certificate file as {_FILE_USE[task.workflow]}.
+- submit_file submits a certificate file {_FILE_USE[task.workflow]}.
 - The episode ends after {time_limit:,g} s. Only what you submit through the tools is graded."""
