@@ -268,6 +268,7 @@ def as_json(saddle, **changes):
         ({"entropy_width": "1/100"}, "entropy_width must"),
         ({"page_width": "1/10000"}, "page_width must be at least"),
         ({"page_width": "2"}, "page_width must be below"),
+        ({"page_width": "11"}, "page_width must be from"),
     ],
 )
 def test_bad_parameters(changes, cause):

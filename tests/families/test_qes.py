@@ -184,6 +184,7 @@ def test_the_heaviest_bracket_is_rejected():
         ("thermal", "B", "1"),
         ("thermal", "s0", "-1"),
         ("thermal", "k", "1.000000000001"),
+        ("thermal", "k", "0.999999999999"),
         ("zero_temperature", "b", "0"),
         ("zero_temperature", "k", "101"),
         ("interval_transition", "b1", "-1"),

@@ -188,14 +188,20 @@ def test_the_heaviest_rows_are_rejected():
         ("decomposition", [0, 2]),
         ("decomposition", [21, 2]),
         ("decomposition", [1] * 8),
+        ("decomposition", [7, 7, 14]),
         ("orthogonal_basis", [1, 1, 1, 2]),
         ("orthogonal_basis", [1, 1]),
         ("orthogonal_basis", [20] * 8),
         ("orthogonal_basis", [1] * 9),
         ("recoupling", [1, 1, 2, 2, 2]),
         ("recoupling", [1, 1, 1, 3]),
+        ("recoupling", [5, 5, 5, 5]),
     ],
 )
 def test_bad_parameters(kind, spins):
     with pytest.raises(msgspec.ValidationError, match="twice_spins"):
         make_task("su2", {"kind": kind, "twice_spins": spins}).problem  # noqa: B018
+
+
+def test_a_recoupling_with_a_part_of_a_block_names_the_cause():
+    assert "four blocks" in verdict("su2", RECOUPLING, solution(RECOUPLING)[:-1]).message
