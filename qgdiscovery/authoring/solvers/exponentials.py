@@ -94,7 +94,7 @@ def integer_spectrum(
 
         model = (arb_mat(powers) * least_squares(trusted)).entries()
         ranked = sorted(range(len(times)), key=lambda i: abs(float(model[i] - samples[i])))
-        weights = [entry.mid().fmpq().round() for entry in least_squares(ranked[:keep]).entries()]
+        weights = [entry.mid().fmpq().floor() for entry in least_squares(ranked[:keep]).entries()]
     if not all(0 <= weight < 10**39 for weight in weights):
         return None
     return [[fmpq(node) for node in nodes], [fmpq(weight) for weight in weights]]
