@@ -26,7 +26,7 @@ class _Size(NamedTuple):
 
 
 # With five parties, one bulk vertex and some boundary edges match nearly all of any vector.
-_SIZES = {1: _Size(6, 2, 12), 2: _Size(6, 3, 16), 3: _Size(7, 5, 25), 4: _Size(7, 6, 30)}
+_SIZES = {1: _Size(6, 2, 12), 2: _Size(6, 3, 16), 3: _Size(7, 5, 25), 4: _Size(7, 8, 40)}
 _WEIGHTS = range(5, 21)
 _SPARE_EDGES = 2
 

@@ -16,7 +16,7 @@ from qgdiscovery.authoring.solvers.cut_space import CutSpace, Integers, cut_spac
 from qgdiscovery.families.graph_realization import Realization
 from qgdiscovery.physics.graphs import Graph
 
-PROGRAMMES = 150
+PROGRAMMES = 100
 _MAX_BULK = 8  # The arrays double with each bulk vertex.
 _TOLERANCE = 1e-6
 _SPARSITY = 1e-3
