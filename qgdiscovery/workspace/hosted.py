@@ -24,7 +24,8 @@ from qgdiscovery.workspace.sandbox import (
 if TYPE_CHECKING:
     from openreward.api.sandboxes.client import AsyncSandboxesAPI
 
-ENVIRONMENT_NAME = "GeneralReasoning/qg-discovery"
+#: The platform ties each sandbox to an environment. A deployment under another name sets its own.
+DEFAULT_ENVIRONMENT = "GeneralReasoning/qg-discovery"
 #: The image of the SDK's own sandbox template.
 DEFAULT_IMAGE = "generalreasoning/python-ds:3.12-tools"
 DEFAULT_CAP = 1_024
@@ -97,7 +98,10 @@ class HostedSandbox:
         from openreward import AsyncOpenReward, SandboxSettings
 
         settings = SandboxSettings(
-            environment=ENVIRONMENT_NAME, image=image, machine_size="1:2", block_network=True
+            environment=os.environ.get("QGDISCOVERY_SANDBOX_ENVIRONMENT") or DEFAULT_ENVIRONMENT,
+            image=image,
+            machine_size="1:2",
+            block_network=True,
         )
         client = AsyncOpenReward(api_key=self._api_key)
         self._box = client.sandbox(settings, creation_timeout=START_SECONDS)

@@ -132,14 +132,15 @@ def test_bubblewrap_hides_a_server_that_is_installed_among_the_systems_files(tmp
     assert set(hidden) == {tmp_path / top / folder for top in ("lib", "link") for folder in private}
 
 
-async def test_hosted_sandboxes_have_the_size_image_and_blocked_network():
+async def test_hosted_sandboxes_have_the_size_image_and_blocked_network(monkeypatch):
+    monkeypatch.setenv("QGDISCOVERY_SANDBOX_ENVIRONMENT", "example/name")
     async with running("openreward", image="example/image:1") as backend:
         workspace = backend.open(FILES, KEY)
         await workspace.write("note", b"")
         assert backend.platform.created == []
         await workspace.run("true")
         (settings,) = backend.platform.created
-        assert settings["image"] == "example/image:1"
+        assert (settings["environment"], settings["image"]) == ("example/name", "example/image:1")
         assert (settings["machine_size"], settings["block_network"]) == ("1:2", True)
         assert settings["env"] is None
         await workspace.close()

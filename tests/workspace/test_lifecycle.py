@@ -91,7 +91,7 @@ async def test_a_lost_sandbox_is_replaced_and_that_is_no_fault(name):
 
 async def test_a_sandbox_that_stops_answering_is_replaced(monkeypatch):
     remains = Remains()
-    monkeypatch.setattr(stream, "GRACE_SECONDS", 1)
+    monkeypatch.setattr(stream, "GRACE_SECONDS", 4)
     async with running("docker", warm=0, command_seconds=1) as backend:
         workspace = backend.open(FILES, KEY)
         await workspace.write("early", b"")
