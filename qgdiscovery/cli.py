@@ -10,7 +10,7 @@ from qgdiscovery.errors import InputError
 #: The modules of `qgdiscovery.commands`, each with a Typer `app`, in the order of the help page.
 _GROUPS = ("serve", "catalogue", "grade", "authoring", "smoke", "evaluate")
 _EXTRAS = {
-    "authoring": ("mpmath", "pysat", "scipy", "sympy"),
+    "authoring": ("pysat",),
     "harness": ("dotenv", "jinja2", "openai"),
 }
 

@@ -57,7 +57,7 @@ class Problem(Struct, frozen=True, dict=True, forbid_unknown_fields=True):
 
 class BinaryProblem(Problem, frozen=True):
     workflow = "binary"
-    probes = ("check_calculation",)
+    probes: ClassVar[tuple[str, ...]] = ("check_calculation",)
 
     def check_shape(self, certificate: Certificate) -> None:
         raise NotImplementedError
@@ -92,7 +92,7 @@ class Score(Struct, frozen=True):
 
 class SearchProblem(Problem, frozen=True):
     workflow = "search"
-    probes = ("analyze_matrix", "check_candidate", "submit_candidate")
+    probes: ClassVar[tuple[str, ...]] = ("analyze_matrix", "check_candidate", "submit_candidate")
 
     def check_shape(self, certificate: Certificate) -> None:
         raise NotImplementedError

@@ -32,7 +32,8 @@ def prompt(task: Task, shell: bool = True, time_limit: float = TIME_LIMIT) -> st
     )
     computing = (
         f"bash: {BASH_CALLS} calls of up to {COMMAND_SECONDS:g} s each, in a sandbox with 1 CPU, "
-        "2 GB, no network, and Python with SymPy, NumPy and SciPy. Files persist between calls."
+        "2 GB, no network, and Python with SymPy, NumPy and SciPy. Files persist between calls; "
+        "background jobs do not."
         if shell
         else "bash is not available in this episode."
     )

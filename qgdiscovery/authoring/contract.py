@@ -18,7 +18,7 @@ class WorkbenchTask(Generic[P]):
     id: str
     split: str
     problem: P
-    #: Its true answer is itself a simple construction. The audit names it, apart from the means.
+    #: A simple construction is its answer, or part of it. The audit lists it apart, by name.
     elementary: bool = False
 
 
@@ -78,6 +78,10 @@ class Generator(Author[P]):
     def kin(self, problem: P) -> Hashable:
         """Shipped problems with equal values share work, and so go in the same split."""
         return self.identity(problem)
+
+    def opening(self, problem: P) -> Hashable:
+        """What alone decides the first thing that is paid. No two shipped problems share it."""
+        return problem
 
     def variety(self, problem: P, solution: Certificate) -> Hashable:
         """The kind of a problem, where a level has several that are to be equally common."""

@@ -42,7 +42,7 @@ def _workbench(family: str) -> list[Task]:
 
 def _generated(family: str) -> Iterator[Task]:
     maker, workbench = generator(family), _workbench(family)
-    taken = set(map(identity, workbench))
+    taken = {*map(identity, workbench), *(digest(maker.opening(one.problem)) for one in workbench)}
     homes = {digest(maker.kin(task.problem)): task.split for task in workbench}
     levels = [_fill_level(maker, family, level, taken, homes) for level in maker.shipped]
     # Families start their cycle of levels at different places, so a split's head has them all.
@@ -55,7 +55,10 @@ def _generated(family: str) -> Iterator[Task]:
 def _fill_level(
     maker: Generator[Any], family: str, level: int, taken: set[str], homes: dict[str, str]
 ) -> list[Task]:
-    """Fill each split's share of each variety. `homes` gives the split of each kin seen so far."""
+    """Fill each split's share of each variety.
+
+    `taken` has the identities and openings shipped so far, and `homes` the split of each kin.
+    """
     varieties = maker.varieties(level)
     wanted = Counter(
         (split, varieties[place % len(varieties)])
@@ -66,10 +69,11 @@ def _fill_level(
     for draw in distinct_draws(family, level, "shipped", taken):
         allowed = [homes[draw.kin]] if draw.kin in homes else reversed(SPLITS)
         split = next((split for split in allowed if wanted[split, draw.variety]), None)
-        if split:
+        opening = digest(maker.opening(draw.task.problem))
+        if split and opening not in taken:
             wanted[split, draw.variety] -= 1
             homes[draw.kin] = split
-            taken.add(draw.identity)
+            taken.update((draw.identity, opening))
             tasks.append(replace(draw.task, split=split))
         if not wanted.total():
             # The order drawn would put the commoner variety first.

@@ -123,19 +123,19 @@ F_i has one stationary point x*_i, where it takes its minimum E_i. The saddle wi
 the entropy G(y) = 2 log((y + 1/y)/2), where y = exp(2 pi t / beta) >= 1. The Page time is the y \
 at which G reaches the least E_i. Every comparison below is exact.
 
-{describe("its width")}
+{describe("the limit named below")}
 
-Milestone 1: n rows [x_lo, x_hi]. Row i is an enclosure of x*_i, of width `position_width`, with \
-x_lo > 1.
+Milestone 1: n rows [x_lo, x_hi]. Row i is an enclosure of x*_i, at most `position_width` \
+wide, with x_lo > 1.
 
-Milestone 2: n rows [lo, hi], each of width `entropy_width`. Row i must hold every value that F_i \
-takes on your own interval from milestone 1: lo <= E_i, hi >= F_i(x_lo) and hi >= F_i(x_hi).
+Milestone 2: n rows [lo, hi], each at most `entropy_width` wide. Row i must hold every value that \
+F_i takes on your own interval from milestone 1: lo <= E_i, hi >= F_i(x_lo) and hi >= F_i(x_hi).
 
 Milestone 3: below, lo_i and hi_i are from your own milestone 2.
 - Row 0: n ranks, in the order of `saddles`. The rank of saddle i is the number of saddles whose \
 entropy is strictly below E_i. If i has a lower rank than l, then hi_i < lo_l must hold. Saddles \
 share a rank only if their entropies are exactly equal.
-- Row 1: [y_lo, y_hi], of width `page_width`, with y_lo >= 1, G(y_lo) <= the least lo_i, and \
+- Row 1: [y_lo, y_hi], at most `page_width` wide, with y_lo >= 1, G(y_lo) <= the least lo_i, and \
 G(y_hi) >= the least hi_i.
 - Then, by ascending i, one row [i, x] for each saddle i that shares its rank with another, where \
 the rational x is exactly x*_i. This proves the tie. If no rank is shared, there are no such rows.

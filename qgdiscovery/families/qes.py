@@ -67,7 +67,7 @@ It has one stationary point {position}*, where it takes its minimum {function}*.
 
 The certificate has three rows:
 - Row 0: the {count} rational coefficients, by ascending power, of a non-zero polynomial of degree \
-at most {count - 1} that vanishes exactly at {position}*. Any scale will do.
+at most {count - 1} with {position}* as an exact root. It may have other roots, and any scale.
 - Row 1: [lo, hi], an enclosure of {position}*.
 - Row 2: [lo, hi], an enclosure of s0 + {function}*.
 

@@ -70,8 +70,8 @@ class AmplitudeSpace(Struct, frozen=True):
             )
         listed = "".join(f"- {condition}.\n" for condition in conditions)
         return (
-            f"Eliminate u = {self.total} - s - t. The space V consists of all polynomials A(s,t) "
-            f"with rational coefficients and total degree at most {self.degree}, constants "
+            f"Eliminate u by s + t + u = {self.total}. The space V consists of all polynomials "
+            f"A(s,t) with rational coefficients and total degree at most {self.degree}, constants "
             f"included, that satisfy:\n{listed}\n{dense.describe('s', 't')}\n\n"
             f"A basis of V is written with one polynomial per row, each a dense row of degree "
             f"{self.degree} in (s, t), so {len(dense.exponents(self.degree))} entries. Any basis "

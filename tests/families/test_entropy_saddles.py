@@ -110,7 +110,7 @@ def test_a_level_has_enough_distinct_tasks_and_they_are_solved(level):
 
 
 def test_sweeping_around_a_closed_form_finds_no_position():
-    for problem in (STUDY, *(sample.problem for sample in planted(1)[:6])):
+    for problem in (sample.problem for sample in planted(1)[:6]):
         task = make_task(FAMILY, problem)
         for attempts in AUTHOR.shortcuts(problem, Random(0)).values():
             for attempt in attempts:

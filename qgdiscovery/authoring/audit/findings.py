@@ -19,9 +19,7 @@ from qgdiscovery.processes import parallel_map
 from qgdiscovery.task import Task
 from qgdiscovery.tools import PROBES
 
-_OTHERS = 3
-
-_reference = lru_cache(maxsize=32)(generation.reference)
+_reference = lru_cache(maxsize=4 * PROBES)(generation.reference)
 
 
 @dataclass(frozen=True)
@@ -57,7 +55,7 @@ def plan(tasks: Sequence[Task], sample: int | None, solver: bool) -> list[Job]:
     jobs = []
     for _, members in sorted(groups.items()):
         for index, task in enumerate(members):
-            others = [members[index - back] for back in range(1, min(_OTHERS + 1, len(members)))]
+            others = [members[index - back] for back in range(1, min(PROBES + 1, len(members)))]
             played = sample is None or index < sample
             jobs.append(Job(task, others, played, solver and played))
     return jobs

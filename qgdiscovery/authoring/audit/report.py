@@ -44,8 +44,8 @@ class Report:
     #: The IDs of tasks that are the same up to symmetry.
     duplicates: list[list[str]]
     predictions: dict[str, Prediction]
-    #: Fixed tasks whose true answer is itself a simple construction, and the policies that find it.
-    elementary: dict[str, list[str]]
+    #: Fixed tasks that are declared elementary, and the policies that are paid on each.
+    elementary: dict[str, dict[str, float]]
     failures: list[str]
 
     def as_json(self) -> str:
@@ -72,8 +72,10 @@ class Report:
                 f"| {name} | {found.questions} | {found.majority:.2f} | {found.feature} "
                 f"| {found.accuracy:.2f} | {found.p_value:.3f} |"
             )
-        for task_id, names in self.elementary.items():
-            lines += ["", f"Elementary, and left out above: {task_id}, by {', '.join(names)}."]
+        if self.elementary:
+            lines += ["", "Fixed tasks that a simple construction is paid on, left out above:", ""]
+        for task_id, rewards in self.elementary.items():
+            lines.append(f"- {task_id}: {max(rewards.values()):g}, by {'; '.join(rewards)}")
         verdict = [f"FAILED: {failure}" for failure in self.failures] or ["Passed."]
         return "\n".join([*lines, "", *verdict])
 
@@ -97,9 +99,9 @@ def summarize(findings: Sequence[Finding]) -> Report:
         ),
     ]
     elementary = {
-        one.task.id: _completers(one)
+        one.task.id: {name: reward for name, reward in one.rewards.items() if reward}
         for one in findings
-        if _is_elementary(one) and _completers(one)
+        if _is_elementary(one) and any(one.rewards.values())
     }
     return Report(groups, duplicates, predictions, elementary, failures)
 

@@ -61,12 +61,14 @@ class _Size(NamedTuple):
 # Five parties leave too few inequalities that no star decides.
 _PARTIES = 6
 _SIZES = {1: _Size(6, 4, 2), 2: _Size(7, 5, 3), 3: _Size(8, 5, 3), 4: _Size(8, 6, 4)}
+#: A majority vote proves strong subadditivity and monogamy, and a star refutes these two others.
+_ELEMENTARY = (5, 2, 8, 9)
 
 
 class InequalityAuthor(Generator[Inequality]):
     def workbench(self) -> list[WorkbenchTask[Inequality]]:
         return [
-            WorkbenchTask(f"entropy_{number:02}", split, parse_claim(claim))
+            WorkbenchTask(f"entropy_{number:02}", split, parse_claim(claim), number in _ELEMENTARY)
             for number, (split, claim) in enumerate(_WORKBENCH, 1)
         ]
 

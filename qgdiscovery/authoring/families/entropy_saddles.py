@@ -47,11 +47,12 @@ class EntropySaddles(Generator[Parameters]):
     def workbench(self) -> Sequence[WorkbenchTask[Parameters]]:
         study = Parameters(
             saddles=(Saddle(r=fmpq(6), q=ONE, w=2, k=fmpq(5, 4), B=fmpq(3)),),
-            position_width=fmpq(1, 10**6),
+            position_width=fmpq(1, 100),
             entropy_width=fmpq(1, 10**6),
             page_width=fmpq(1, 500),
         )
-        return (WorkbenchTask("study_page_transition", "validation", study),)
+        # At this width, a sweep down from the cubic's leading root estimate meets milestone 1.
+        return (WorkbenchTask("study_page_transition", "validation", study, elementary=True),)
 
     def plant(self, level: int, rng: Random) -> Planted[Parameters] | None:
         count, gap, position_width = _LEVELS[level]

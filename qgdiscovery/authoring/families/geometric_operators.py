@@ -96,6 +96,9 @@ class GeometricOperators(Generator[Parameters]):
     def kin(self, problem: Parameters) -> Hashable:
         return tuple(sorted(problem.twice_spins))
 
+    def opening(self, problem: Parameters) -> Hashable:
+        return problem.twice_spins
+
 
 @cache
 def _spin_multisets(level: int) -> list[tuple[int, ...]]:
