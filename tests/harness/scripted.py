@@ -134,8 +134,13 @@ def _completion(say, step):
     }
     reason = "length" if say.cut_off else "tool_calls" if say.calls else "stop"
     return {
-        "choices": [{"message": message, "finish_reason": reason}],
-        "usage": {"prompt_tokens": INPUT_TOKENS, "completion_tokens": say.tokens},
+        "model": "scripted",
+        "choices": [{"index": 0, "message": message, "finish_reason": reason}],
+        "usage": {
+            "prompt_tokens": INPUT_TOKENS,
+            "completion_tokens": say.tokens,
+            "total_tokens": INPUT_TOKENS + say.tokens,
+        },
     }
 
 

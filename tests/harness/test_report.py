@@ -76,6 +76,15 @@ def test_an_episode_that_differs_is_flagged(world, solved_run, tmp_path, tamper,
     assert flag in page
 
 
+def test_a_script_is_shown_as_written_and_a_long_text_is_cut(evaluate, model, world, tmp_path):
+    script = ("write", {"path": "a.py", "content": "import os\nprint(1)"})
+    model.policy = in_turn(Say([script], "head" + "x" * 500_000 + "tail"), Say())
+    evaluate("--tasks", "binary")
+    _, page = report(world, evaluate.folder, output=tmp_path / "a.html")
+    assert "content: import os\nprint(1)" in page
+    assert "headx" in page and "xtail" in page and len(page) < 100_000
+
+
 def test_a_run_of_nothing_but_faults(evaluate, model, world, solved_run, tmp_path):
     model.policy = lambda _: failure(500, ATTACK)
     evaluate("--tasks", "binary", "--max-retries", 0)

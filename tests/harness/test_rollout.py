@@ -187,6 +187,7 @@ def test_requests_to_chat_completions(evaluate, model):
     assert (body["temperature"], body["max_completion_tokens"]) == (0, 99)
     assert body["messages"][1]["reasoning_content"] == "Look first."
     assert "reasoning_effort" not in body
+    assert "items" in str(body["tools"]) and "maxItems" not in str(body["tools"])
 
 
 def test_with_no_workspace_its_tools_are_neither_offered_nor_run(play, model):

@@ -48,7 +48,7 @@ def test_a_choice_of_nothing_is_an_error(selection, cause):
         (["--local"], "not both"),
         (["--pack", "mine.json"], "--pack needs --local"),
         (["--workspace-mode", "docker"], "needs --local"),
-        (["--temperature", "nan"], "finite"),
+        (["--temperature", "inf"], "finite"),
     ],
 )
 def test_options_that_do_not_go_together(deaf_url, options, cause):

@@ -8,6 +8,7 @@ from functools import partial
 from importlib.resources import files
 
 import jinja2
+import msgspec
 from markupsafe import Markup
 from msgspec.structs import asdict
 
@@ -59,7 +60,7 @@ class Report:
             trim_blocks=True,
             lstrip_blocks=True,
         )
-        pages.filters |= {"clip": _clip, "asdict": asdict, "digest": _digest}
+        pages.filters |= {"clip": _clip, "readable": _readable, "asdict": asdict, "digest": _digest}
         pages.globals |= {"endings": _ENDINGS}
         script = files(__name__).joinpath("page.js").read_text("utf-8")
         keys = {key for side in self._sides for key in side.groups}
@@ -111,6 +112,15 @@ def _clip(text: str) -> str:
     if cut <= 0:
         return text
     return f"{text[:half]}\n[... {cut:,} more characters are in the log ...]\n{text[-half:]}"
+
+
+def _readable(arguments: str) -> str:
+    """Arguments that are all text, such as a script, are shown without JSON's escapes."""
+    try:
+        texts = msgspec.json.decode(arguments, type=dict[str, str])
+    except msgspec.DecodeError:
+        return arguments
+    return "\n".join(f"{name}: {text}" for name, text in texts.items()) or arguments
 
 
 def _digest(text: str) -> str:
