@@ -61,8 +61,9 @@ class _Size(NamedTuple):
 # Five parties leave too few inequalities that no star decides.
 _PARTIES = 6
 _SIZES = {1: _Size(6, 4, 2), 2: _Size(7, 5, 3), 3: _Size(8, 5, 3), 4: _Size(8, 6, 4)}
-#: A majority vote proves strong subadditivity and monogamy, and a star refutes these two others.
-_ELEMENTARY = (5, 2, 8, 9)
+#: A majority vote proves 5 (strong subadditivity) and 2 (monogamy), a star refutes 8 and 9, and
+#: a counterexample to one of the harder claims refutes 1 too.
+_ELEMENTARY = (5, 2, 8, 9, 1)
 
 
 class InequalityAuthor(Generator[Inequality]):
