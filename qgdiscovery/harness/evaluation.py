@@ -1,7 +1,7 @@
 """A run: many episodes at once, each logged as it ends."""
 
 import asyncio
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -22,8 +22,8 @@ from qgdiscovery.harness.rollout import WORKSPACE_TOOLS, Player
 from qgdiscovery.harness.run_log import Key, Run, Writer, open_run
 from qgdiscovery.harness.selection import Selection
 
-#: After this many faults in a row, something is down, and the run stops to be resumed later.
-MAX_FAULTS_IN_A_ROW = 10
+#: A run stops after this many episodes in a row with a fault, or with no room for a first reply.
+MAX_FAILURES_IN_A_ROW = 10
 
 
 @dataclass(frozen=True)
@@ -102,31 +102,36 @@ def _unbounded(schema: object) -> object:
 async def _play_all(
     player: Player, tasks: Mapping[str, Task], writer: Writer, concurrency: int, watch: Watcher
 ) -> None:
-    waiting = _waiting(writer.run)
-    faults_in_a_row = 0
+    waiting, folder = _waiting(writer.run), writer.run.path.parent
+    failures = 0
 
     async def work() -> None:
-        nonlocal faults_in_a_row
+        nonlocal failures
         for task_id, sample in waiting:
             transcript = await player.play(tasks[task_id], sample)
             writer.append(transcript)
             watch(writer.run, transcript)
-            faults_in_a_row = 0 if transcript.scored else faults_in_a_row + 1
-            if faults_in_a_row >= MAX_FAULTS_IN_A_ROW:
+            failures = 0 if transcript.scored and transcript.steps else failures + 1
+            if failures >= MAX_FAILURES_IN_A_ROW:
                 raise InputError(
-                    f"stopped after {faults_in_a_row} faults in a row; run it again to resume. "
-                    f"The last fault: {transcript.detail}"
+                    f"stopped after {failures} failures in a row; --output {folder} resumes. "
+                    f"The last was: {transcript.detail}"
                 )
 
+    workers = [asyncio.create_task(work()) for _ in range(min(concurrency, writer.run.planned))]
     try:
-        async with asyncio.TaskGroup() as workers:
-            for _ in range(min(concurrency, writer.run.planned)):
-                workers.create_task(work())
-    except ExceptionGroup as errors:
-        raise errors.exceptions[0] from None
+        done, _ = await asyncio.wait(workers, return_when=asyncio.FIRST_EXCEPTION)
+    finally:
+        # The SDK swallows a cancellation that comes as a session closes, so end the queue too.
+        waiting.close()
+        for worker in workers:
+            worker.cancel()
+        await asyncio.gather(*workers, return_exceptions=True)
+    for worker in done:
+        worker.result()
 
 
-def _waiting(run: Run) -> Iterator[Key]:
+def _waiting(run: Run) -> Generator[Key, None, None]:
     """One sample of every task before a second of any, so that part of a run is a fair sample.
 
     Earlier faults come last: if they recur, they do not hold up the rest.

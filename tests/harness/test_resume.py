@@ -1,13 +1,17 @@
+import asyncio
 import signal
 import subprocess
 import sys
 import threading
+from contextlib import suppress
 from dataclasses import replace
 
 import pytest
 
 from qgdiscovery.errors import InputError
-from qgdiscovery.harness.evaluation import MAX_FAULTS_IN_A_ROW
+from qgdiscovery.harness.evaluation import MAX_FAILURES_IN_A_ROW
+from qgdiscovery.harness.records import Transcript
+from qgdiscovery.harness.rollout import Player
 from qgdiscovery.harness.run_log import open_run, read_run
 from tests.harness.scripted import call, failure
 from tests.support import ROOT
@@ -81,16 +85,36 @@ def test_faults_are_played_again_and_leave_no_trace_in_the_summary(
 def test_faults_in_a_row_stop_a_run_and_go_last_when_it_resumes(evaluate, model):
     options = ["--tasks", "binary", "--samples", 12, "--concurrency", 1, "--max-retries", 0]
     model.policy = lambda _: failure(503, "down")
-    with pytest.raises(InputError, match=r"faults in a row.*down"):
+    with pytest.raises(InputError, match=r"failures in a row.*down"):
         evaluate(*options)
-    assert len(model.requests) == MAX_FAULTS_IN_A_ROW
+    assert len(model.requests) == MAX_FAILURES_IN_A_ROW
     model.requests.clear()
     model.policy = lambda _: (
         failure(503, "down") if model.requests[2:] else call("submit_certificate")
     )
-    with pytest.raises(InputError, match="faults in a row"):
+    with pytest.raises(InputError, match="failures in a row"):
         evaluate(*options)
     assert [episode.sample for episode in evaluate.episodes if episode.scored] == [10, 11]
+
+
+def test_a_context_too_small_for_any_prompt_stops_a_run(evaluate, model):
+    model.policy = lambda _: failure(400, "The maximum context length is 512 tokens.")
+    with pytest.raises(InputError, match=r"failures in a row.*512 tokens"):
+        evaluate("--tasks", "binary", "--samples", 50, "--concurrency", 1)
+
+
+def test_a_worker_that_swallows_its_cancellation_starts_no_more(evaluate, monkeypatch):
+    async def play(self, task, sample):
+        if sample == 1:
+            raise InputError("the key is wrong")
+        with suppress(asyncio.CancelledError):
+            await asyncio.sleep(60 if sample == 0 else 0)
+        return Transcript("binary", sample, "submitted", steps=1)
+
+    monkeypatch.setattr(Player, "play", play)
+    with pytest.raises(InputError, match="the key is wrong"):
+        evaluate("--tasks", "binary", "--samples", 4, "--concurrency", 2)
+    assert [episode.sample for episode in evaluate.episodes] == [0]
 
 
 def test_other_settings_are_refused(evaluate):
