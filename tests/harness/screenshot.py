@@ -1,7 +1,8 @@
 """Make docs/images/report.png: `python -m tests.harness.screenshot FOLDER`.
 
-It runs `eval` on the test split for two scripted policies, which are not models. Each replays
-the reference solution, and slips at random, the more often the higher the level.
+It runs `eval` for two scripted policies, which are not models. Each replays the reference
+solution, and slips at random, the more often the higher the level. The picture shows a solution,
+so the tasks are from the train split.
 """
 
 import json
@@ -18,6 +19,8 @@ from qgdiscovery.registry import Registry
 from tests.harness.scripted import Say, call, scripted_model, solution
 from tests.support import ROOT
 
+CATALOGS = ("generated", "search")
+TASKS = 125
 SLIPS = {"scripted-careful": 0.09, "scripted-hasty": 0.2}
 
 
@@ -48,19 +51,21 @@ def qgdiscovery(*arguments):
 
 
 def main(folder):
-    solutions = [(task, solution(task, reference(task))) for task in Registry().splits["test"]]
+    tasks = [task for task in Registry().splits["train"] if task.catalog in CATALOGS][:TASKS]
+    solutions = [(task, solution(task, reference(task))) for task in tasks]
     for name, slip in SLIPS.items():
         with scripted_model(policy(solutions, slip)) as model:
             where = ["--local", "--workspace-mode=disabled", "--model-url", model.url]
-            size = ["--samples=5", "--max-steps=6"]
+            size = ["--samples=4", "--max-steps=5", *(task.id for task in tasks)]
             qgdiscovery("eval", *where, *size, "--model", name, "--output", folder / name)
     qgdiscovery("report", *(folder / name for name in SLIPS), "--output", folder / "report.html")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 1400, "height": 580})
+        page = browser.new_page(viewport={"width": 1400, "height": 600})
         page.goto((folder / "report.html").as_uri())
         page.select_option("[name=family]", "graph_realization")
-        page.select_option("[name=result]", "solved")
+        page.select_option("[name=level]", "2")
+        page.locator("#list li[data-result=solved]:visible button").first.click()
         page.screenshot(path=ROOT / "docs" / "images" / "report.png", full_page=True)
 
 
