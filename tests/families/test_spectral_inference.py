@@ -179,6 +179,8 @@ def test_planted_tasks(level):
         sector, corrupt = outliers(level, 0, index)
         needed = 2 * sector.max_atoms
         assert len(corrupt) == sector.max_outliers
+        for start in range(len(sector.times)):
+            assert len(corrupt.intersection(sector.times[start : start + 12])) <= 8
         assert has_run(set(sector.times) - corrupt, needed) == (level == 1)
         for ranking in RANKINGS.values():
             trusted = ranking(sector.times, [int(y) for y in sector.samples])[:needed]
@@ -231,7 +233,7 @@ def test_the_public_solver_copes_with_other_tasks():
 
 def test_a_larger_budget_solves_the_hardest_sector():
     task = planted(4)
-    rows = solve_sector(task.problem, task.problem.sectors[2], effort=20)
+    rows = solve_sector(task.problem, task.problem.sectors[2], effort=40)
     assert rows[0] == task.certificate.rows[4]
 
 

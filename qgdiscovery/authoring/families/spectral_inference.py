@@ -25,11 +25,14 @@ from qgdiscovery.families.spectral_inference import Parameters, Sector
 MAX_NODE = 1000
 TOLERANCE = 100
 #: The public solver's budget for a sector: exchanges of samples, and fits of atoms.
-_EXCHANGES = 300
+_EXCHANGES = 180
 _FITS = 2
 _WEIGHT_DIGITS = 36
 _PRIMES = (3, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41, 43, 47, 53, 59, 61)
 _DIFFERENCE_ORDER = 6
+#: Any 12 samples in a row hold at most 8 outliers. After a longer stretch of them, the sound
+#: samples that can be identified are so late that rounding has swallowed the low nodes.
+_STRETCH, _STRETCH_OUTLIERS = 12, 8
 
 
 class Shape(NamedTuple):
@@ -168,7 +171,7 @@ def _sector_identity(sector: Sector) -> tuple[tuple[int, ...], int]:
 def _draw_nodes(count: int, rng: Random) -> list[int]:
     """A top node near MAX_NODE keeps late samples far above the tolerance."""
     while True:
-        nodes = sorted(rng.sample(range(100, MAX_NODE + 1), count))
+        nodes = sorted(rng.sample(range(200, MAX_NODE + 1), count))
         if nodes[-1] >= 900 and all(high - low >= 10 for low, high in pairwise(nodes)):
             return nodes
 
@@ -185,6 +188,9 @@ def _measure(
     while True:
         times = sorted(rng.sample(range(1, shape.span + 1), shape.samples))
         corrupt = sorted(rng.sample(range(shape.samples), shape.outliers))
+        spreads = zip(corrupt, corrupt[_STRETCH_OUTLIERS:], strict=False)
+        if any(last - first < _STRETCH for first, last in spreads):
+            continue
         sound = {time for index, time in enumerate(times) if index not in corrupt}
         if has_run(sound, needed) != with_run:
             continue
