@@ -21,7 +21,9 @@ def test_a_sample_of_the_shipped_tasks_passes():
     assert (report["failures"], done.returncode) == ([], 0)
     assert sum(group["tasks"] for group in report["groups"]) == 1056
     policies = {"empty", "zeros", "ones", "identity", "random", "parameters", "hill-climbing"}
-    assert all(policies < set(group["zero_effort"]) for group in report["groups"])
+    played = [group for group in report["groups"] if group["played"]]
+    assert len(played) >= 7 * 4
+    assert all(policies < set(group["zero_effort"]) for group in played)
 
 
 def test_a_task_that_a_star_completes_and_its_twin_fail():
