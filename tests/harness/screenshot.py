@@ -1,4 +1,4 @@
-"""Make docs/images/report.png: `python -m tests.harness.screenshot FOLDER`.
+"""Make docs/images/report.png: `python -m tests.harness.screenshot NEW_FOLDER`.
 
 It runs `eval` for two scripted policies, which are not models. Each replays the reference
 solution, and slips at random, the more often the higher the level. The picture shows a solution,
