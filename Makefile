@@ -19,6 +19,11 @@ test: $(READY) sandbox
 test-deploy: $(READY) sandbox
 	$(BIN)/python -m pytest -q -m deploy tests/deploy $(ARGS)
 
+test-consumers:
+	$(PYTHON) -m venv .venv-consumers
+	.venv-consumers/bin/python -m pip install -q --no-deps -r requirements-consumers.txt
+	.venv-consumers/bin/python -m pytest -q tests/consumers $(ARGS)
+
 audit: $(READY)
 	$(BIN)/qgdiscovery audit $(ARGS)
 

@@ -309,5 +309,7 @@ class Episode:
         }
         if self.faulted:
             metadata["faulted"] = True
+        if self.end_reason == "time_limit":
+            metadata["timed_out"] = True
         reward = total if self.reward_mode == "cumulative" else paid
         return Result(f"[{status}] {text}\n{earned} {state}", reward, self.finished, metadata)

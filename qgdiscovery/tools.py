@@ -1,7 +1,8 @@
 """The 13 tools as clients see them, and the budgets.
 
 Some trainers drop everything in a schema but names and types, so each description gives the
-shape in prose too.
+shape in prose too. The schemas set no `maxItems`: llama.cpp unrolls it into a grammar that it then
+finds too large. Each task states and enforces its own limits.
 """
 
 from collections.abc import Mapping
@@ -24,7 +25,6 @@ _ARGUMENTS: dict[str, dict[str, Any]] = {
     "mapping": {
         "type": "array",
         "items": {"type": "string"},
-        "maxItems": certificate.MAX_MAPPING_ENTRIES,
         "description": 'A contraction map: a list of strings of 0 and 1, like ["00", "01"].',
     },
     "edges": {
@@ -34,14 +34,12 @@ _ARGUMENTS: dict[str, dict[str, Any]] = {
             "properties": {"u": {"type": "integer"}, "v": {"type": "integer"}, "weight": _NUMBER},
             "required": ["u", "v", "weight"],
         },
-        "maxItems": certificate.MAX_EDGES,
         "description": 'A list of edges, each an object like {"u": 0, "v": 4, "weight": "3/2"}.',
     },
     "bulk_vertices": {"type": "integer", "description": "How many bulk vertices the graph has."},
     "rows": {
         "type": "array",
-        "items": {"type": "array", "items": _NUMBER, "maxItems": certificate.WIDE_LIMITS.entries},
-        "maxItems": certificate.WIDE_LIMITS.rows,
+        "items": {"type": "array", "items": _NUMBER},
         "description": 'A list of rows, each a list of rational strings, like [["1", "-1/3"]].',
     },
     "step": {"type": "integer", "description": "The milestone: 1, 2 or 3. In submit_file, or 0."},

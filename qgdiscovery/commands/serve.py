@@ -40,6 +40,7 @@ def serve(
         float, Option(min=0.1, help="Seconds without a request before a session is dropped.")
     ] = 900,
     max_episodes: Annotated[int, Option(min=1, help="The most open episodes.")] = 100_000,
+    until_eof: Annotated[bool, Option("--until-eof", hidden=True)] = False,
 ) -> None:
     """Run the server.
 
@@ -54,5 +55,5 @@ def serve(
         (host, port),
         workspace,
         SandboxOptions(image=sandbox_image, max_sandboxes=max_sandboxes),
-        Settings(reward_mode, time_limit, idle_timeout, max_episodes, api_key),
+        Settings(reward_mode, time_limit, idle_timeout, max_episodes, api_key, until_eof),
     )

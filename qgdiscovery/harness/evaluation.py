@@ -80,8 +80,7 @@ async def _catalogue(
             for split in await environment.list_splits()
             for task in await environment.list_tasks(split)
         }
-        listed = await environment.list_tools("openai")
-        tools = msgspec.convert(_unbounded(listed), list[ToolInfo])
+        tools = msgspec.convert(await environment.list_tools("openai"), list[ToolInfo])
     except Exception as error:
         # The SDK's errors have no common base.
         bad_key = isinstance(error, AuthenticationError)
@@ -90,13 +89,6 @@ async def _catalogue(
             f"cannot list the tasks of the environment ({plan.settings.environment}): {cause}"
         ) from None
     return tasks, [tool for tool in tools if tool.name not in withheld]
-
-
-def _unbounded(schema: object) -> object:
-    """Without `maxItems`, which llama.cpp unrolls into a grammar that it then finds too large."""
-    if isinstance(schema, dict):
-        return {name: _unbounded(value) for name, value in schema.items() if name != "maxItems"}
-    return list(map(_unbounded, schema)) if isinstance(schema, list) else schema
 
 
 async def _play_all(

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from qgdiscovery.errors import InputError
 
-SERVE = (sys.executable, "-m", "qgdiscovery", "serve", "--port", "0")
+SERVE = (sys.executable, "-m", "qgdiscovery", "serve", "--port", "0", "--until-eof")
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ def local_server(
         subprocess.Popen(
             [*command, *options],
             env=inherited | dict(env or {}),
-            stdin=subprocess.DEVNULL,
+            stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=log,
             text=True,

@@ -119,7 +119,7 @@ class Player:
         call.evidence_sha256 = metadata.get("evidence_sha256", "")
         record.reward, record.complete = float(metadata["total_reward"]), metadata["complete"]
         record.probes = PROBES - metadata["probes_left"]
-        if output.finished and call.status == "refused" and "time ran out" in call.result:
+        if metadata.get("timed_out"):
             return "time_limit"
         if metadata.get("faulted") or (output.finished and call.status == "refused"):
             record.detail = f"environment: {call.result.splitlines()[0]}"

@@ -4,9 +4,11 @@ import asyncio
 import gc
 import ipaddress
 import logging
+import os
 import resource
 import signal
 import socket
+import threading
 import time
 from contextlib import suppress
 from types import FrameType
@@ -59,6 +61,11 @@ class _Server(uvicorn.Server):
             self.should_exit = True
         self._sessions.draining = True
 
+    def stop_at_eof(self) -> None:
+        while os.read(0, 4096):
+            pass
+        self.handle_exit(signal.SIGINT, None)
+
     async def on_tick(self, counter: int) -> bool:
         drained = not len(self._sessions) or time.monotonic() > self._deadline
         return await super().on_tick(counter) or (self._sessions.draining and drained)
@@ -94,6 +101,8 @@ async def _serve(
         _check_exposure(listener, backend.name, settings)
         app = Application(registry, sessions, settings.api_key)
         server = _Server(app, sessions, settings.time_limit)
+        if settings.until_eof:
+            threading.Thread(target=server.stop_at_eof, daemon=True).start()
         # Calls make almost no cycles, and scanning what was built so far only adds pauses.
         gc.freeze()
         gc.set_threshold(20_000, 20, 20)

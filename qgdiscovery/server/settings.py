@@ -14,3 +14,5 @@ class Settings:
     max_episodes: int = 100_000
     #: If set, every request but /health must carry it in X-API-Key.
     api_key: str = field(default="", repr=False)
+    #: Stop when standard input ends, as it does when the process that holds it dies.
+    until_eof: bool = False

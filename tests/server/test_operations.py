@@ -117,6 +117,12 @@ def test_a_killed_worker_costs_nothing_and_a_killed_server_leaves_none():
         until(lambda: not worker.is_running() or worker.status() == psutil.STATUS_ZOMBIE)
 
 
+def test_a_local_server_stops_when_its_owner_is_gone():
+    with local_server("--workspace", "disabled") as server:
+        server.process.stdin.close()
+        assert server.process.wait(30) == 0
+
+
 def test_a_log_that_nobody_reads_does_not_stall_the_server():
     with subprocess.Popen(
         COMMAND, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
