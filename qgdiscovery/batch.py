@@ -1,5 +1,7 @@
 """JSON Lines of certificates in, a line of verdict out for each, in constant memory."""
 
+import io
+import string
 from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
@@ -37,7 +39,7 @@ def verdict_line(task_id: str | None, verdict: Verdict) -> bytes:
 
 
 def grade_lines(registry: Registry, packs: Sequence[Path], source: BinaryIO) -> Iterator[bytes]:
-    """A line that cannot be graded, a blank one too, is `invalid`, and the rest go on."""
+    """A line that cannot be graded is `invalid`, and the rest go on. Blank ones are skipped."""
     from qgdiscovery.processes import parallel_map
 
     _registries[tuple(packs)] = registry
@@ -47,11 +49,14 @@ def grade_lines(registry: Registry, packs: Sequence[Path], source: BinaryIO) -> 
 def _chunks(source: BinaryIO) -> Iterator[list[bytes]]:
     chunk: list[bytes] = []
     size = 0
-    while line := source.readline(LINE_BYTES + 1):
+    # Latin-1 keeps each byte as it is, so this only brings every kind of line end to one.
+    text = io.TextIOWrapper(source, "latin-1")
+    while line := text.readline(LINE_BYTES + 1):
         rest = line
-        while len(rest) > LINE_BYTES and not rest.endswith(b"\n"):
-            rest = source.readline(LINE_BYTES + 1)
-        chunk.append(line)
+        while len(rest) > LINE_BYTES and not rest.endswith("\n"):
+            rest = text.readline(LINE_BYTES + 1)
+        if line.strip(string.whitespace) or len(line) > LINE_BYTES:
+            chunk.append(line.encode("latin-1"))
         size += len(line)
         if size >= _CHUNK_BYTES or len(chunk) >= _CHUNK_LINES:
             yield chunk

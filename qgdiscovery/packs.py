@@ -1,6 +1,7 @@
 """The pack format: a JSON file of tasks."""
 
 import codecs
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated
@@ -15,15 +16,19 @@ from qgdiscovery.task import Task
 FORMAT = 1
 MAX_BYTES = 256 * 2**20
 
-Name = Annotated[str, msgspec.Meta(pattern=r"\A[!-~]{1,128}\Z")]
+_NAME = re.compile(r"[!-~]{1,128}")
 
 
 class _Entry(msgspec.Struct, forbid_unknown_fields=True):
-    id: Name
+    id: str
     family: str
-    split: Name
+    split: str
     level: Annotated[int, msgspec.Meta(ge=1, le=4)]
     parameters: msgspec.Raw
+
+    def __post_init__(self) -> None:
+        check_name(self.id, "id")
+        check_name(self.split, "split")
 
 
 class _Pack(msgspec.Struct, forbid_unknown_fields=True):
@@ -31,12 +36,10 @@ class _Pack(msgspec.Struct, forbid_unknown_fields=True):
     tasks: list[msgspec.Raw]
 
 
-def check_name(name: str, option: str) -> None:
+def check_name(name: str, field: str) -> None:
     """Raise InputError unless a pack could hold `name` as an ID or a split."""
-    try:
-        msgspec.convert(name, Name)
-    except (msgspec.ValidationError, UnicodeError):
-        raise InputError(f"{option} must be 1 to 128 ASCII characters, with no space") from None
+    if not _NAME.fullmatch(name):
+        raise InputError(f"{field} {quote(name)} must be 1 to 128 ASCII characters, with no space")
 
 
 def read_pack(path: Path) -> list[Task]:
@@ -56,7 +59,7 @@ def read_pack(path: Path) -> list[Task]:
 def parse_pack(data: bytes, catalog: str) -> list[Task]:
     document = strict_json.loads(data)
     if isinstance(document, dict) and document.get("format", FORMAT) != FORMAT:
-        raise InputError(f"this version reads only packs whose format is {FORMAT}")
+        raise InputError(f"this version reads only packs whose format is {FORMAT}, as an integer")
     tasks = decode_pack(data.removeprefix(codecs.BOM_UTF8), catalog, WIDE_LIMITS)
     for task in tasks:
         try:

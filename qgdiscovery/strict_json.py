@@ -45,6 +45,8 @@ def _cause(error: json.JSONDecodeError) -> str:
     before, after = error.doc[: error.pos].rstrip(), error.doc[error.pos : error.pos + 3]
     if after == "```":
         return "remove the Markdown fence"
+    if after.startswith(("//", "/*", "#")):
+        return "JSON has no comments"
     if before.endswith(",") and after.startswith(("]", "}")):
         return "remove the trailing comma"
     if "\0" in after:

@@ -62,7 +62,7 @@ def test_a_batch_has_a_line_out_for_each_line_in(pack):
     good = json.dumps({"id": "example", "certificate": CANDIDATES[7]}).encode()
     worse = json.dumps({"id": "example", "certificate": CANDIDATES[3]}).encode()
     bad = {
-        b"": "empty",
+        b"// note": "no comments",
         b"{": "not valid JSON",
         b'{"id": "nothing", "certificate": {}}': "unknown task ID",
         b'{"id": "\\ud800", "certificate": {}}': "unknown task ID",
@@ -72,10 +72,11 @@ def test_a_batch_has_a_line_out_for_each_line_in(pack):
         b"[" * 100_000: "nested",
         b" " * 3_000_000: "limit",
     }
-    data = b"\xef\xbb\xbf" + b"\r\n".join([good, *bad, *[good, worse] * 2_500])
+    data = b"\xef\xbb\xbf" + b"\r\n".join([good + b"\r \n", *bad, *[good, worse] * 2_500, b"", b""])
     done = run("grade", "--batch", "-", "--pack", pack, stdin=data)
     verdicts = lines(done)
     assert done.returncode == 0
+    assert f"Invalid lines: {len(bad)}." in done.stderr.decode()
     assert [one["score"] for one in verdicts] == [1] + [0] * len(bad) + [1, SCORES[3]] * 2_500
     for verdict, cause in zip(verdicts[1:], bad.values(), strict=False):
         assert verdict["status"] == "invalid"

@@ -35,8 +35,13 @@ def grade(
         registry = load_registry(pack)
         with file_errors(batch):
             lines = sys.stdin.buffer if batch == Path("-") else batch.open("rb")
+        invalid = 0
         with lines:
-            sys.stdout.buffer.writelines(batches.grade_lines(registry, pack or [], lines))
+            for verdicts in batches.grade_lines(registry, pack or [], lines):
+                sys.stdout.buffer.write(verdicts)
+                invalid += verdicts.count(b'"status":"invalid"')
+        if invalid:
+            typer.echo(f"Invalid lines: {invalid:,}. The message of each says why.", err=True)
         return
     if batch or task_id is None or file is None:
         raise InputError("give either ID and FILE, or --batch FILE")
