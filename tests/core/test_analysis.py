@@ -44,8 +44,27 @@ def test_inertia_is_that_of_a_congruent_diagonal(diagonal, rows):
 
 def test_a_rectangle_has_only_a_rank_and_a_ragged_one_is_refused():
     assert analyze([[1, 2, 3], ["1/2", 1, "3/2"]]) == "2 x 3 matrix over the rationals. Rank: 1."
-    with pytest.raises(Flaw, match="row 1 has 1 entries"):
-        analyze([[1, 2], [1]])
+    assert analyze([[1], [2]]) == "2 x 1 matrix over the rationals. Rank: 1."
+    for ragged in [1], [1, 2, 3]:
+        with pytest.raises(Flaw, match=f"row 1 has {len(ragged)} entries"):
+            analyze([[1, 2], ragged])
+
+
+def test_small_negative_eigenvalues_are_negative():
+    assert "1 positive, 1 negative" in analyze([["1/3", 0], [0, "-1/2"]])
+
+
+def test_the_limit_of_the_rank_is_the_smaller_side_times_the_most_bits():
+    assert "Rank: 1." in analyze([[1, 2**19_999]])
+    for rows in [[1, 2**20_000]], [[1, 0], [0, 2**10_000]]:
+        with pytest.raises(Flaw, match="the limit is 20,000"):
+            analyze(rows)
+
+
+def test_the_limit_of_the_polynomial_counts_an_entry_and_the_common_denominator():
+    assert "Characteristic" in analyze([[2**9_998]])
+    for rows in [[2**9_999]], [[1, 0], [0, 2**4_999]]:
+        assert "No characteristic polynomial" in analyze(rows)
 
 
 @pytest.mark.parametrize("unrelated", [False, True])

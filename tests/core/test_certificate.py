@@ -91,6 +91,7 @@ def test_graphs_and_maps_at_their_limits_are_read():
         ({"edges": [EDGE] * 129}, "limit is 128"),
         ({"edges": [[0, 1, "1"]]}, "edge 0: it must be an object"),
         ({"edges": [EDGE | {"w": 1}]}, "edge 0: it must be an object"),
+        ({"edges": [{"u": 0, "v": 1}]}, "edge 0: it must be an object"),
         ({"edges": [EDGE, EDGE | {"weight": "-1/999999999"}]}, "edge 1: the weight is negative"),
         ({"edges": [EDGE | {"weight": "1000000000"}]}, "9 digits"),
         ({"edges": [EDGE | {"u": -1}]}, "u must be"),

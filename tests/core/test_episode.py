@@ -129,7 +129,9 @@ async def test_a_final_certificate_pays_the_balance(done, balance):
 
 
 @pytest.mark.parametrize(
-    "certificate", [final_rows(5, 0, 0), [*final_rows(0, 0), ["1", "1"]]], ids=["changed", "wrong"]
+    "certificate",
+    [final_rows(5, 0, 0), final_rows(-5, 0, 0), [*final_rows(0, 0), ["1", "1"]]],
+    ids=["raised", "lowered", "wrong"],
 )
 async def test_a_flawed_final_certificate_pays_nothing_more(certificate):
     episode = Episode(SUMS)
@@ -148,6 +150,18 @@ async def test_an_invalid_answer_is_the_same_whether_the_earlier_parts_are_right
         assert brief(result) == ("invalid", 0, False, 23)
         texts.add(result.text)
     assert len(texts) == 1
+
+
+async def test_no_family_is_shown_a_milestone_without_rows():
+    certificate = [["1", "0", "1"], *rows(1), *rows(3)]
+    result = await Episode(SUMS).apply("submit_certificate", {"rows": certificate})
+    assert result.text.startswith("[invalid] milestone 2: it has no rows")
+
+
+async def test_only_a_complete_task_is_said_to_be_complete():
+    episode = Episode(SUMS)
+    texts = [(await episode.apply(*milestone(step))).text for step in (3, 1, 2, 3)]
+    assert ["task is complete" in text for text in texts] == [False, False, False, True]
 
 
 async def test_a_search_pays_only_improvements():
@@ -220,6 +234,23 @@ async def test_each_mode_of_submit_file(task, certificate, step, expected):
         await episode.apply("write", {"path": "a/b.json", "content": json.dumps(certificate)})
         arguments = {"path": "/workspace/a/./b.json", "mode": mode, "step": step}
         assert brief(await episode.apply("submit_file", arguments)) == outcomes[action]
+
+
+async def test_a_file_can_be_each_milestone_and_no_other_step():
+    episode, outcomes = Episode(SUMS), []
+    for step in -1, 1, 2, 3, 4:
+        await episode.apply("write", {"path": "a", "content": json.dumps({"rows": rows(step)})})
+        outcomes.append((await episode.apply("submit_file", {"path": "a", "step": step})).status)
+    assert outcomes == ["invalid", "accepted", "accepted", "accepted", "invalid"]
+
+
+@pytest.mark.parametrize(("size", "status"), [(65_536, "accepted"), (65_537, "invalid")])
+async def test_a_file_that_is_too_long_is_refused_and_not_cut(size, status):
+    backend = EchoBackend()
+    episode = Episode(SUBADDITIVITY, backend=backend)
+    await episode.apply("bash", {"command": "solve"})
+    backend.workspace.files["proof.json"] = json.dumps(PROOF).rjust(65_536).ljust(size).encode()
+    assert (await episode.apply("submit_file", {"path": "proof.json"})).status == status
 
 
 @pytest.mark.parametrize(
@@ -307,6 +338,8 @@ async def test_bash_has_its_own_budget_and_a_fault_costs_nothing():
     results = [await episode.apply("bash", {"command": "hello"}) for _ in range(100)]
     assert [result.status for result in results] == ["ok"] * 99 + ["refused"]
     assert results[0].text.startswith("[ok] Exit code 3.\nhello")
+    assert (await episode.apply("write", {"path": "a", "content": ""})).status == "ok"
+    assert (await episode.apply("read", {"path": "a"})).status == "ok"
     last = await episode.apply("submit_certificate", {"rows": final_rows(0, 0, 0)})
     assert (last.reward, last.metadata["faulted"]) == (1, True)
     await asyncio.sleep(0)
@@ -341,6 +374,47 @@ async def test_the_clock_ends_the_episode_but_not_a_verdict_under_way(monkeypatc
     assert episode.end_reason == "time_limit"
 
 
+async def test_the_clock_runs_before_anything_is_graded():
+    episode = Episode(SUMS, time_limit=60)
+    episode.started -= 61
+    assert brief(await episode.apply(*milestone(1))) == ("refused", 0, True, 24)
+
+
+async def test_only_a_final_verdict_from_the_grader_ends_the_episode():
+    graded = []
+
+    async def grader(task, submission):
+        graded.append(submission.action)
+        return grade(task, submission)
+
+    slow = CANDIDATES[7] | {"bulk_vertices": 12}
+    tools = "evaluate_graph", "check_candidate", "submit_candidate", "submit_certificate"
+    outcomes = await play(Episode(STAR, grader=grader), *((tool, slow) for tool in tools))
+    assert graded == ["evaluate", "check", "accept", "final"]
+    assert [outcome[2:] for outcome in outcomes] == [
+        (False, 23),
+        (False, 22),
+        (False, 21),
+        (True, 21),
+    ]
+
+
+async def test_leaving_an_episode_ends_it_and_waits_for_its_workspace_to_be_freed():
+    backend = EchoBackend()
+    async with Episode(SUMS, backend=backend) as episode:
+        await episode.apply("bash", {"command": "ls"})
+    assert (episode.end_reason, backend.workspace.closed) == ("closed", True)
+
+
+async def test_a_call_overtaken_by_closing_opens_no_workspace():
+    backend = EchoBackend()
+    episode = Episode(SUMS, backend=backend)
+    call = episode.dispatch("bash", {"command": "ls"})
+    await episode.close()
+    assert brief(await call) == ("refused", 0, True, 24)
+    assert not hasattr(backend, "workspace")
+
+
 async def test_a_verdict_that_arrives_after_closing_changes_nothing():
     async def grader(task, submission):
         await episode.close()
@@ -362,6 +436,19 @@ async def test_calls_made_at_once_take_effect_in_order():
     assert results[2].metadata["total_reward"] == 0.5
 
 
+async def test_a_call_made_later_waits_for_those_still_in_flight():
+    async def grader(task, submission):
+        await asyncio.sleep(0.01 * (submission.step == 2))
+        return grade(task, submission)
+
+    episode = Episode(SUMS, grader=grader)
+    first, second = (episode.dispatch(*milestone(step)) for step in (1, 2))
+    assert episode.pending == 2
+    await first
+    third = await episode.apply(*milestone(3))
+    assert ((await second).reward, third.reward, episode.pending) == (0.3, 0.5, 0)
+
+
 async def test_evidence_is_hashed_and_grades_the_same_offline():
     episode = Episode(SUMS)
     for call in milestone(1), milestone(2), ("submit_certificate", {"rows": final_rows(0, 7, 0)}):
@@ -372,7 +459,8 @@ async def test_evidence_is_hashed_and_grades_the_same_offline():
         assert (again.status, again.evidence) == (metadata["status"], metadata["evidence"])
         metadata["evidence"]["certificate"]["rows"][0][0] = "99"  # The episode keeps its own copy.
     assert "milestone 2: it differs" in again.message
-    for change in {"format": 2}, {"step": 9}:
+    assert (again.evidence["format"], again.evidence["step"]) == (1, 0)
+    for change in {"format": 0}, {"format": 2}, {"step": 9}:
         with pytest.raises(InputError, match="evidence"):
             regrade(SUMS, json.loads(text) | change)
 

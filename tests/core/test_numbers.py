@@ -94,6 +94,12 @@ def test_integers_may_be_strings_but_must_be_whole_and_in_range():
             parse_integer(value, "n", 1, 3)
 
 
+def test_an_integer_written_as_a_fraction_has_the_usual_forty_digits():
+    assert parse_integer(f"{10**39}/{10**39}", "n", 1, 3) == 1
+    with pytest.raises(Flaw, match="n must be"):
+        parse_integer(f"{10**40}/{10**40}", "n", 1, 3)
+
+
 @given(st.fractions().filter(bool), st.integers(-6000, 6000))
 def test_a_decimal_has_the_leading_digits(value, power):
     exact = value * Fraction(10) ** power

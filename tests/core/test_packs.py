@@ -90,3 +90,10 @@ def test_other_mistakes_are_named(load, tmp_path):
         Registry()["exchange5d"]
     with pytest.raises(InputError, match="choose from test, train, validation"):
         Registry().select(split="dev")
+
+
+def test_a_pack_over_the_limit_is_refused(load, monkeypatch):
+    monkeypatch.setattr("qgdiscovery.packs.MAX_BYTES", len(pack(ENTRY)))
+    assert "star" in load(pack(ENTRY))
+    with pytest.raises(InputError, match="over the limit"):
+        load(pack(ENTRY) + " ")

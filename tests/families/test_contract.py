@@ -19,6 +19,7 @@ from qgdiscovery.episode import Episode
 from qgdiscovery.grading import Submission, grade, grade_if_quick
 from qgdiscovery.prompt import prompt
 from qgdiscovery.registry import WORKBENCH_CATALOGS, Registry
+from qgdiscovery.tools import TOOLS
 from tests.support import final, milestone
 
 TASKS = list(Registry())
@@ -129,6 +130,24 @@ def test_no_milestone_is_free_once_the_earlier_ones_are_accepted(task):
         if len(rows) > 1:
             assert milestone(task, *parts[:done], rows[:1] * len(rows)).status != "accepted"
             assert milestone(task, *parts[:done], rows[:-1]).status != "accepted"
+
+
+@each(list({task.family: task for task in SAMPLE}.values()))
+async def test_the_largest_rows_get_a_short_answer_from_every_tool_and_change_nothing(task):
+    rng, largest = Random(0), 10**task.limits.digits
+    rows = [
+        [
+            f"{rng.randrange(largest)}/{rng.randrange(1, largest)}"
+            for _ in range(task.limits.entries)
+        ]
+        for _ in range(task.limits.rows)
+    ]
+    for tool in TOOLS.values():
+        if "rows" in tool.required + tool.optional:
+            step = {"step": 1} if "step" in tool.required else {}
+            result = await Episode(task).apply(tool.name, {"rows": rows} | step)
+            assert result.status in ("invalid", "inapplicable", "rejected")
+            assert len(result.text) < 2000
 
 
 @each([task for task in SAMPLE if "rows" in task.problem.uses])

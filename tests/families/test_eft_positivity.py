@@ -1,3 +1,4 @@
+from itertools import product
 from random import Random
 
 import pytest
@@ -98,8 +99,8 @@ def test_the_first_two_milestones_are_checked():
 
 @pytest.mark.parametrize("start", [0, 3])
 def test_an_end_must_be_attained(start):
-    for n in range(3):
-        moments = [m + fmpq(i == n, 100) for i, m in enumerate(PROBLEM.moments)]
+    for n, sign in product(range(3), (1, -1)):
+        moments = [m + sign * fmpq(i == n, 100) for i, m in enumerate(PROBLEM.moments)]
         other = split_milestones(AUTHOR.solve(Parameters(8, tuple(moments))).rows)[2]
         ends = [*ENDS[:start], *other[start : start + 3], *ENDS[start + 3 :]]
         assert last_step(ends).startswith(f"rejected: row {start}: the amplitude")
@@ -134,7 +135,7 @@ def test_stated_ranges_are_matters_of_shape(start):
     for extra in extras:
         ends = with_row(ENDS, start + 1, measure + extra)
         assert last_step(ends).startswith(f"invalid: row {start + 1}")
-    for row in ([0] * 4, [-p for p in cubic], cubic[1:], [0, *cubic]):
+    for row in ([0] * 4, [-p for p in cubic], [*cubic[:3], 0], cubic[1:], [0, *cubic]):
         assert last_step(with_row(ENDS, start + 2, row)).startswith(f"invalid: row {start + 2}")
     assert last_step(ENDS[:5]).startswith("invalid")
     assert last_step([*ENDS, ENDS[0]]).startswith("invalid")

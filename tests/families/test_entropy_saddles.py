@@ -197,6 +197,14 @@ def test_the_page_time_spans_the_agents_own_least_enclosure():
         assert "at least 1" in rejection(problem, None, entropies, [[ZERO], numbers(*ends)])
 
 
+def test_a_higher_saddle_does_not_loosen_the_page_time():
+    problem = exact(EIGHT, replace(EIGHT, r=EIGHT.r + 1))
+    entropies, ranks = [[fmpq(8), 8 + WIDTH], [fmpq(9), 9 + WIDTH]], numbers(0, 1)
+    assert accepts(problem, None, entropies, [ranks, numbers("109.187141", "109.187197")])
+    late = [ranks, numbers("109.187142", "109.187197")]
+    assert "does not span" in rejection(problem, None, entropies, late)
+
+
 @pytest.mark.parametrize("step", [0, 1, 2])
 def test_widths_are_bounded_and_are_checked_first(step):
     width = (TIED.position_width, TIED.entropy_width, TIED.page_width)[step]

@@ -143,6 +143,16 @@ def test_entries_out_of_range_are_invalid(step, place, entry):
     assert f"row 1, entry {place} must be an integer" in verdict.message
 
 
+@pytest.mark.parametrize(
+    ("row", "place"),
+    [*(([entry] * 9, 0) for entry in ("4", "-1", "1/2")), ([1, 1, 1, 1, 1, 3, 3, 3, 4], 8)],
+)
+def test_the_first_entry_out_of_range_is_named(row, place):
+    verdict = milestone(make_task(FAMILY, FOUR_QUBITS), rows(FRAME), [row, *rows(BASES)[1:]])
+    assert verdict.status == "invalid"
+    assert f"row 0, entry {place} must be an integer" in verdict.message
+
+
 @pytest.mark.parametrize("step", [1, 2, 3])
 def test_wrong_counts_and_lengths_are_invalid(step):
     *earlier, part = [rows(FRAME), rows(BASES), rows(VERDICTS)][:step]

@@ -146,7 +146,7 @@ def test_the_matrix_is_that_of_k_by_rows_and_the_polynomial_that_of_q():
     for wrong in (fmpq_mat(matrix).transpose(), -fmpq_mat(matrix)):
         assert "row 0 " in rejection(STUDY, 2, [*wrong.tolist(), chi])
     assert "row 3 " in rejection(STUDY, 2, [*matrix[:3], [*matrix[3][:3], TINY], chi])
-    for wrong in (fmpq_mat(matrix).charpoly().coeffs(), [2 * c for c in chi]):
+    for wrong in (fmpq_mat(matrix).charpoly().coeffs(), [2 * c for c in chi], [-c for c in chi]):
         assert "row 4 " in rejection(STUDY, 2, [*matrix, wrong])
 
 
@@ -155,6 +155,8 @@ def test_counts_that_depend_on_the_answer_are_rejected_and_not_invalid():
     assert "wrong count" in rejection(STUDY, 2, [[ZERO], [ZERO, fmpq(1)]])
     assert "wrong count" in rejection(STUDY, 3, third[1:])
     assert "wrong count" in rejection(STUDY, 3, [*third[:-1], third[-1][1:]])
+    assert "wrong count" in rejection(STUDY, 2, [[ZERO] * 5] * 5 + [[ZERO] * 6])
+    assert "wrong count" in rejection(STUDY, 3, [*third[:-1], [*third[-1], ZERO]])
 
 
 @pytest.mark.parametrize("step", [1, 2, 3])

@@ -63,8 +63,10 @@ def test_any_scale_is_accepted_and_changes_follow_the_oracle(problem, scale, ind
 
 
 @pytest.mark.parametrize("index", range(6))
-def test_each_row_of_the_first_two_milestones_is_checked(index):
-    for parts in ([shifted(NUMERATORS, index, 5)], [NUMERATORS, shifted(WAVES, index, 1)]):
+@pytest.mark.parametrize("change", [HAIR, -HAIR])
+def test_each_row_of_the_first_two_milestones_is_checked(index, change):
+    first, second = shifted(NUMERATORS, index, 5, change), shifted(WAVES, index, 1, change)
+    for parts in ([first], [NUMERATORS, second]):
         verdict = milestone(TASK, *parts)
         assert (verdict.status, f"row {index} is not" in verdict.message) == ("rejected", True)
 
@@ -87,11 +89,13 @@ def test_a_wrong_g_gets_the_same_answer_on_either_side():
         ([[SATURATION[0][0], 2, 1], SATURATION[1]], "does not satisfy"),
         ([[20, 2, -1], [1, 1, 1]], "the unitarity bound does not hold"),
         ([[0, 0, 1], [1, 1, 1]], "invalid"),
+        ([[HAIR, 0, 1], [1, 1, 1]], "does not satisfy"),
         ([[-20, 2, 1], [1, 1, 1]], "invalid"),
         ([[1, 1, 1], [1, 1, 1]], "invalid"),
         ([[1, 2, 0], [1, -1, 0]], "invalid"),
         ([[1, 2, 2], [1, 1, 1]], "invalid"),
         ([SATURATION[0], [1, 1]], "invalid"),
+        ([SATURATION[0]], "invalid"),
     ],
 )
 def test_false_saturations(rows, outcome):
@@ -136,6 +140,7 @@ def test_shortcuts_earn_nothing():
         ({"couplings": list(range(7))}, "length <= 6"),
         ({"couplings": [1, 1]}, "different couplings"),
         ({"couplings": [0, 101]}, "at most 100"),
+        ({"couplings": [0, -101]}, "at most 100"),
         ({"contact": [[0, 0]]}, "a row and a column"),
         ({"contact": [[0, 0], [0]]}, "a row and a column"),
         ({"contact": [["1/1001", 0], [0, 0]]}, "at most 1,000"),

@@ -88,6 +88,10 @@ def test_each_smarr_constant_is_checked(position):
     assert judge(FIRST_LAW, shifted(ROWS[FIRST_LAW], 6, position)).startswith("rejected: row 6")
 
 
+def test_a_missing_smarr_constant_is_invalid():
+    assert judge(FIRST_LAW, with_row(ROWS[FIRST_LAW], 6, [2, 2])).startswith("invalid: row 6")
+
+
 @pytest.mark.parametrize(
     ("extra", "outcome"),
     [
@@ -150,7 +154,8 @@ def test_the_ends_of_an_enclosure(below, above, outcome):
 
 def test_each_davies_row_is_checked_and_widths_come_first():
     rows = ROWS[DAVIES]
-    for curve in ([0] * 6, *(shifted(rows, 0, position)[0] for position in range(6))):
+    near = [shifted(rows, 0, at, change)[0] for at in range(6) for change in (HAIR, -HAIR)]
+    for curve in ([0] * 6, *near):
         assert judge(DAVIES, with_row(rows, 0, curve)).startswith("rejected: row 0")
     for index in (1, 2, 3):
         missed = with_row(rows, index, rows[index % 3 + 1])

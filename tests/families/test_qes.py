@@ -115,6 +115,18 @@ def test_a_reducible_cubic_needs_only_the_factor_of_the_saddle():
     assert "vanish" in rejection(problem, replaced(rows, 0, [*other.coeffs(), ZERO]))
 
 
+@pytest.mark.parametrize(
+    ("position", "b"), [("4/9", "2/9"), ("3", "1"), ("2", "1"), ("7/3", "1/2")]
+)
+def test_a_reducible_quadratic_needs_the_factor_of_its_positive_root(position, b):
+    a, b = rational(position), rational(b)
+    problem = ZeroTemperature(s0=ONE, k=a * (a - b) / (a + b), b=b)
+    rows, negative_root = solution(problem), -problem.k * b / a
+    assert judge(problem, replaced(rows, 0, [-a, ONE, ZERO])).complete
+    assert "vanish" in rejection(problem, replaced(rows, 0, [-negative_root, ONE, ZERO]))
+    assert problem.end_point.saddle_lies_in(negative_root - 1, a)
+
+
 @pytest.mark.parametrize("problem", [COLD, THERMAL])
 def test_the_polynomial_must_be_non_zero_and_vanish(problem):
     rows = solution(problem)

@@ -114,6 +114,12 @@ def test_misshapen_rows_are_invalid(rows, cause):
     assert plain.score(toy(), {"rows": text_rows(rows)}) == 0
 
 
+def test_a_node_without_a_weight_is_invalid():
+    problem = toy(max_atoms=2, max_outliers=0, times=[1, 2, 3, 4, 5], samples=[str(10**12)] * 5)
+    verdict = grade(problem, [[5, 6], [1], *ATOM, *ATOM])
+    assert (verdict.status, "row 1 must have" in verdict.message) == ("invalid", True)
+
+
 @pytest.mark.parametrize(
     ("parameters", "field"),
     [

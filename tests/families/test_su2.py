@@ -79,6 +79,7 @@ def test_the_probabilities_are_squared_6j_symbols():
         OrthogonalBasis((1,) * 8),
         Recoupling((4, 4, 4, 4)),
         Recoupling((1, 20, 1, 20)),
+        Recoupling((1, 3, 2, 2)),
     ],
 )
 def test_references_are_valid(problem):
@@ -155,7 +156,9 @@ def test_a_basis_must_be_complete_invariant_and_orthogonal():
 def test_recoupling_needs_eigenvectors_in_ascending_order(first):
     rows = solution(RECOUPLING)
     swapped = replaced(replaced(rows, first + 1, rows[first + 2]), first + 2, rows[first + 1])
-    assert f"row {first + 1} is not an eigenvector" in rejection(RECOUPLING, swapped)
+    for sign in (1, -1):
+        signed = [scaled(row, sign) for row in swapped]
+        assert f"row {first + 1} is not an eigenvector" in rejection(RECOUPLING, signed)
     zero = replaced(rows, first + 2, [fmpq(0)] * 40)
     assert f"row {first + 2} is the zero" in rejection(RECOUPLING, zero)
 

@@ -79,7 +79,13 @@ def test_references_agree_with_the_oracle(problem):
 
 
 @pytest.mark.parametrize(
-    "problem", [Similarity((12, 13, 14, 15)), Spectrum((9, 9, 11, 11)), Volumes((1, 20, 1, 20))]
+    "problem",
+    [
+        Similarity((12, 13, 14, 15)),
+        Spectrum((9, 9, 11, 11)),
+        Volumes((1, 20, 1, 20)),
+        Volumes((1, 1, 1, 1)),
+    ],
 )
 def test_other_spins_can_be_solved(problem):
     assert judge(problem, AUTHOR.solve(problem).rows).complete
@@ -121,10 +127,17 @@ def test_every_entry_of_a_similarity_is_checked():
 
 def test_a_symmetric_matrix_with_other_couplings_is_rejected():
     *matrix, metric = REFERENCES[SIMILARITY]
-    doubled = [[2 * entry for entry in row] for row in matrix]
-    assert "row 1" in rejection(SIMILARITY, [*doubled, metric])
-    corner = [row[:4] for row in (*matrix[:4], metric)]
-    assert rejection(SIMILARITY, corner) == "wrong count of rows"
+    for factor in (1 + TINY, 1 - TINY):
+        scaled = [[factor * entry for entry in row] for row in matrix]
+        assert "row 1" in rejection(SIMILARITY, [*scaled, metric])
+
+
+def test_a_similarity_of_another_size_is_rejected_and_not_invalid():
+    *matrix, metric = REFERENCES[SIMILARITY]
+    corners = [[row[:size] for row in (*matrix[:size], metric)] for size in (1, 4)]
+    padded = [*([*row, ZERO] for row in matrix), [ZERO] * 6, [*metric, fmpq(1)]]
+    for rows in (*corners, padded):
+        assert rejection(SIMILARITY, rows) == "wrong count of rows"
 
 
 @pytest.mark.parametrize("factor", [0, -1])
@@ -135,7 +148,8 @@ def test_the_metric_must_be_positive(factor):
 
 def test_the_polynomial_is_monic_and_each_enclosure_holds_its_own_root():
     rows = REFERENCES[SPECTRUM]
-    assert "row 0" in rejection(SPECTRUM, replaced(rows, 0, [2 * c for c in rows[0]]))
+    for factor in (2, -1):
+        assert "row 0" in rejection(SPECTRUM, replaced(rows, 0, [factor * c for c in rows[0]]))
     assert "row 0" in rejection(SPECTRUM, [[*rows[0], ZERO], *rows[1:], rows[-1]])
     assert "row 5" in rejection(SPECTRUM, replaced(rows, 5, rows[4]))
     assert "row 1" in rejection(SPECTRUM, replaced(rows, 1, rows[2]))
@@ -166,6 +180,7 @@ def test_volumes_need_every_value_with_its_multiplicity():
     rows = REFERENCES[VOLUMES]
     assert "wrong count" in rejection(VOLUMES, rows[1:])
     assert "wrong count" in rejection(VOLUMES, rows[:-1])
+    assert "wrong count" in rejection(VOLUMES, [*rows, rows[-1]])
     assert "multiplicity" in rejection(VOLUMES, replaced(rows, 3, [fmpq(1), *rows[3][1:]]))
     mirrored = [rows[1][0], -rows[1][2], -rows[1][1]]
     assert "does not enclose" in rejection(VOLUMES, replaced(rows, 1, mirrored))
