@@ -24,7 +24,6 @@ def test_counts_match_planted_roots(planted, scale, complex_pairs, a, b):
     assert roots.total == len(distinct)
     assert roots.below(a) == sum(root < a for root in distinct)
     assert roots.up_to(a) == sum(root <= a for root in distinct)
-    assert roots.between(lo, hi) == sum(lo <= root <= hi for root in distinct)
     for index, root in enumerate(distinct):
         assert roots.encloses(index, lo, hi) == (lo <= root <= hi)
 
@@ -32,7 +31,7 @@ def test_counts_match_planted_roots(planted, scale, complex_pairs, a, b):
 def test_an_irrational_root_is_placed_to_forty_digits():
     roots = RealRoots(fmpq_poly([-2, 0, 1]) ** 2)
     lo, step = fmpq((2 * fmpq(10) ** 78).p.isqrt(), 10**39), fmpq(1, 10**39)
-    assert [roots.between(lo + n * step, lo + (n + 1) * step) for n in (-1, 0, 1)] == [0, 1, 0]
+    assert [n for n in (-1, 0, 1) if roots.encloses(1, lo + n * step, lo + (n + 1) * step)] == [0]
 
 
 def test_the_zero_polynomial_is_refused_but_non_negative():

@@ -32,10 +32,6 @@ class RealRoots:
         """How many are < point."""
         return self.up_to(point) - (self._chain[0](point) == 0)
 
-    def between(self, lo: fmpq, hi: fmpq) -> int:
-        """How many are in the closed interval [lo, hi], where lo <= hi."""
-        return self.up_to(hi) - self.below(lo)
-
     def encloses(self, index: int, lo: fmpq, hi: fmpq) -> bool:
         """Whether root number `index` is in [lo, hi]. Other roots may be there too."""
         return self.below(lo) <= index < self.up_to(hi)
