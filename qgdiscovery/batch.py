@@ -4,6 +4,7 @@ import io
 import string
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import repeat
 from pathlib import Path
 from typing import BinaryIO
 
@@ -39,24 +40,36 @@ def verdict_line(task_id: str | None, verdict: Verdict) -> bytes:
 
 
 def grade_lines(registry: Registry, packs: Sequence[Path], source: BinaryIO) -> Iterator[bytes]:
-    """A line that cannot be graded is `invalid`, and the rest go on. Blank ones are skipped."""
+    """A line that cannot be graded is `invalid`, and the rest go on."""
     from qgdiscovery.processes import parallel_map
 
     _registries[tuple(packs)] = registry
-    return parallel_map(partial(_grade_chunk, tuple(packs)), _chunks(source))
+    return parallel_map(partial(_grade_chunk, tuple(packs)), _chunks(_lines(source)))
 
 
-def _chunks(source: BinaryIO) -> Iterator[list[bytes]]:
-    chunk: list[bytes] = []
-    size = 0
+def _lines(source: BinaryIO) -> Iterator[bytes]:
+    """Each line, cut just past the limit, except for blank ones at the end."""
     # Latin-1 keeps each byte as it is, so this only brings every kind of line end to one.
-    text = io.TextIOWrapper(source, "latin-1")
+    text, blanks = io.TextIOWrapper(source, "latin-1"), 0
     while line := text.readline(LINE_BYTES + 1):
+        if line.startswith(("\xff\xfe", "\xfe\xff")):
+            raise InputError("the batch is in UTF-16; save it as UTF-8")
         rest = line
         while len(rest) > LINE_BYTES and not rest.endswith("\n"):
             rest = text.readline(LINE_BYTES + 1)
         if line.strip(string.whitespace) or len(line) > LINE_BYTES:
-            chunk.append(line.encode("latin-1"))
+            yield from repeat(b"", blanks)
+            yield line.encode("latin-1")
+            blanks = 0
+        else:
+            blanks += 1
+
+
+def _chunks(lines: Iterator[bytes]) -> Iterator[list[bytes]]:
+    chunk: list[bytes] = []
+    size = 0
+    for line in lines:
+        chunk.append(line)
         size += len(line)
         if size >= _CHUNK_BYTES or len(chunk) >= _CHUNK_LINES:
             yield chunk

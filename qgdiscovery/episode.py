@@ -155,7 +155,7 @@ class Episode:
         self.check_clock()
         if self.end_reason:
             return self._too_late()
-        tool = TOOLS.get(name)
+        tool = TOOLS.get(name) if isinstance(name, str) else None
         if tool is None:
             return self._result("invalid", f"There is no tool {quote(name)}.")
         try:

@@ -10,7 +10,7 @@ import msgspec
 
 from qgdiscovery import strict_json
 from qgdiscovery.certificate import WIDE_LIMITS, Limits
-from qgdiscovery.errors import Flaw, InputError, quote
+from qgdiscovery.errors import Flaw, InputError, file_errors, quote
 from qgdiscovery.task import Task
 
 FORMAT = 1
@@ -44,14 +44,12 @@ def check_name(name: str, field: str) -> None:
 
 def read_pack(path: Path) -> list[Task]:
     """The tasks of a user's pack, all checked. Raises InputError naming file, task and field."""
+    with file_errors(path), path.open("rb") as file:
+        data = file.read(MAX_BYTES + 1)
     try:
-        with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
         if len(data) > MAX_BYTES:
             raise Flaw(f"it is over the limit of {MAX_BYTES // 2**20} MiB; split it")
         return parse_pack(data, path.stem)
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from None
     except (Flaw, InputError) as error:
         raise InputError(f"{path}: {error}") from None
 

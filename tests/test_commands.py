@@ -13,6 +13,7 @@ from qgdiscovery.prompt import prompt
 from qgdiscovery.registry import Registry
 from tests.core.examples import CANDIDATES, SCORES, STAR
 from tests.support import ROOT
+from tests.test_hec import FILES, write
 
 
 def run(*arguments, stdin=b""):
@@ -62,6 +63,7 @@ def test_a_batch_has_a_line_out_for_each_line_in(pack):
     good = json.dumps({"id": "example", "certificate": CANDIDATES[7]}).encode()
     worse = json.dumps({"id": "example", "certificate": CANDIDATES[3]}).encode()
     bad = {
+        b" ": "empty",
         b"// note": "no comments",
         b"{": "not valid JSON",
         b'{"id": "nothing", "certificate": {}}': "unknown task ID",
@@ -72,15 +74,39 @@ def test_a_batch_has_a_line_out_for_each_line_in(pack):
         b"[" * 100_000: "nested",
         b" " * 3_000_000: "limit",
     }
-    data = b"\xef\xbb\xbf" + b"\r\n".join([good + b"\r \n", *bad, *[good, worse] * 2_500, b"", b""])
+    data = b"\xef\xbb\xbf" + b"\r\n".join(
+        [good + b"\r" + good, *bad, *[good, worse] * 2_500, b"", b""]
+    )
     done = run("grade", "--batch", "-", "--pack", pack, stdin=data)
     verdicts = lines(done)
     assert done.returncode == 0
     assert f"Invalid lines: {len(bad)}." in done.stderr.decode()
-    assert [one["score"] for one in verdicts] == [1] + [0] * len(bad) + [1, SCORES[3]] * 2_500
-    for verdict, cause in zip(verdicts[1:], bad.values(), strict=False):
+    assert [one["score"] for one in verdicts] == [1, 1] + [0] * len(bad) + [1, SCORES[3]] * 2_500
+    for verdict, cause in zip(verdicts[2:], bad.values(), strict=False):
         assert verdict["status"] == "invalid"
         assert cause in verdict["message"]
+
+
+def test_a_batch_in_utf_16_is_refused_whole():
+    done = run("grade", "--batch", "-", stdin="{}\r\n{}\r\n".encode("utf-16"))
+    assert (done.returncode, done.stdout) == (2, b"")
+    assert b"UTF-16" in done.stderr
+
+
+@pytest.mark.parametrize(("size", "code"), [(65_536, 0), (65_537, 2)])
+def test_grade_holds_a_file_to_its_limit(pack, tmp_path, size, code):
+    (tmp_path / "c.json").write_text(json.dumps(CANDIDATES[7]).ljust(size))
+    assert run("grade", "example", tmp_path / "c.json", "--pack", pack).returncode == code
+
+
+def test_import_hec_writes_a_pack_and_its_solutions(tmp_path):
+    pack, solutions = tmp_path / "hec.json", tmp_path / "hec.jsonl"
+    folder = write(tmp_path / "data", FILES)
+    run("import-hec", folder, "--output", pack, "--solutions", solutions, "--open")
+    assert [one["score"] for one in lines(run("grade", "--batch", solutions, "--pack", pack))] == [
+        1
+    ] * 3
+    assert len(Registry([pack]).splits["research"]) == 1
 
 
 def test_solve_feeds_grade():

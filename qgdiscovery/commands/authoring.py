@@ -9,7 +9,7 @@ import typer
 from typer import Argument, Option
 
 from qgdiscovery.commands import options
-from qgdiscovery.errors import InputError
+from qgdiscovery.errors import InputError, file_errors
 
 if TYPE_CHECKING:
     from qgdiscovery.certificate import Certificate
@@ -150,7 +150,7 @@ def _check_destinations(output: Path, solutions: Path | None, inputs: Sequence[P
         if path.resolve() in used:
             raise InputError(f"{path} is named twice; writing it would lose what it holds")
         used.add(path.resolve())
-        with options.file_errors(path):
+        with file_errors(path):
             path.parent.mkdir(parents=True, exist_ok=True)
         if path.is_dir():
             raise InputError(f"{path} is a folder; name a file")

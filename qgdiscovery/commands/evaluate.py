@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 from typer import Argument, Option
 
-from qgdiscovery.commands.options import Packs, file_errors, load_registry
-from qgdiscovery.errors import InputError
+from qgdiscovery.commands.options import Packs, load_registry
+from qgdiscovery.errors import InputError, file_errors
 from qgdiscovery.workspace import BackendName
 
 if TYPE_CHECKING:

@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
-from qgdiscovery.commands.options import Packs, file_errors, load_registry
-from qgdiscovery.errors import InputError
+from qgdiscovery.commands.options import Packs, load_registry
+from qgdiscovery.errors import InputError, file_errors
 
 app = typer.Typer()
 

@@ -1,13 +1,11 @@
 """Options that several commands share, and the files that they name."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from qgdiscovery.errors import InputError
+from qgdiscovery.errors import file_errors
 
 if TYPE_CHECKING:
     from qgdiscovery.registry import Registry
@@ -27,15 +25,6 @@ def load_registry(packs: list[Path] | None) -> "Registry":
     from qgdiscovery.registry import Registry
 
     return Registry(packs or ())
-
-
-@contextmanager
-def file_errors(path: Path) -> Iterator[None]:
-    """Report a failure to open, read or write `path` as the user's error."""
-    try:
-        yield
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from None
 
 
 def write_file(path: Path, data: bytes) -> None:

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 from dotenv import dotenv_values
 
-from qgdiscovery.errors import InputError
+from qgdiscovery.errors import InputError, file_errors
 
 OPENAI_URL = "https://api.openai.com/v1"
 MODEL_KEY = "OPENAI_API_KEY"
@@ -83,9 +83,8 @@ def _variables(path: Path | None, needed: str) -> dict[str, str]:
     if path is None:
         return dict(os.environ)
     try:
-        text = path.read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from None
+        with file_errors(path):
+            text = path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 (UTF-16?); save it as UTF-8") from None
     values = dotenv_values(stream=io.StringIO(text), interpolate=False)

@@ -31,6 +31,22 @@ def test_the_defaults_are_the_hosted_service_and_openai(env_file, monkeypatch):
         platform_access(None, None, False)
 
 
+def test_an_option_beats_the_file_and_the_file_the_shell(env_file, monkeypatch):
+    shell, file, option = (f"http://127.0.0.1:{port}" for port in (1, 2, 3))
+    monkeypatch.setenv("OPENAI_BASE_URL", shell)
+    monkeypatch.setenv("OPENREWARD_SESSION_URL", shell)
+
+    def addresses(url=None):
+        return {model_access(env_file, url)[0], platform_access(env_file, url, False)[0]}
+
+    assert addresses() == {shell}
+    env_file.write_text(
+        f"{env_file.read_text()}OPENAI_BASE_URL={file}\nOPENREWARD_SESSION_URL={file}"
+    )
+    assert addresses() == {file}
+    assert addresses(option) == {option}
+
+
 @pytest.mark.parametrize(
     "text",
     [

@@ -32,6 +32,7 @@ from qgdiscovery.families.encoder_completion import (
     column_hyperplanes,
     count_nonzero,
 )
+from qgdiscovery.tools import PROBES
 
 
 class Size(NamedTuple):
@@ -63,7 +64,6 @@ _GUESSES = 16
 _DRAWS_PER_CONSTRAINT = 60
 _FLOOR_FILLS = 200
 _FLOOR_CLIMBS = 72
-_ATTEMPTS = 24
 
 
 class EncoderAuthor(Generator[Parameters]):
@@ -112,7 +112,7 @@ class EncoderAuthor(Generator[Parameters]):
 
     def shortcuts(self, problem: Parameters, rng: Random) -> Mapping[str, Iterable[Certificate]]:
         near = Neighbourhoods(problem)
-        fills = list(islice(_fills(problem, rng), _ATTEMPTS))
+        fills = list(islice(_fills(problem, rng), PROBES))
         starts = [problem.zero_fill(), *fills[1:]]
         attempts: dict[str, Iterable[Matrix]] = {
             "patterned_fill": patterned_fills(problem),

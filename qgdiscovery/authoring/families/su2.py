@@ -9,6 +9,7 @@ from qgdiscovery.authoring.contract import Author, WorkbenchTask
 from qgdiscovery.authoring.solvers.intertwiners import Tensors, coordinates
 from qgdiscovery.certificate import Certificate
 from qgdiscovery.families.su2 import Decomposition, OrthogonalBasis, Parameters, Recoupling
+from qgdiscovery.tools import PROBES
 
 
 class SU2Author(Author[Parameters]):
@@ -36,8 +37,10 @@ class SU2Author(Author[Parameters]):
     def shortcuts(self, problem: Parameters, rng: Random) -> Mapping[str, Iterable[Certificate]]:
         rows = self.solve(problem).rows
         return {
-            "one valid row": [Certificate(rows=[row]) for row in rows[:24]],
-            "one valid row repeated": [Certificate(rows=[row] * len(rows)) for row in rows[:24]],
+            "one valid row": [Certificate(rows=[row]) for row in rows[:PROBES]],
+            "one valid row repeated": [
+                Certificate(rows=[row] * len(rows)) for row in rows[:PROBES]
+            ],
         }
 
 

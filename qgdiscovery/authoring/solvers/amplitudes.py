@@ -4,6 +4,7 @@ from qgdiscovery.authoring.solvers.symbolic import MANDELSTAM, S, T, relations, 
 from qgdiscovery.exact import dense
 from qgdiscovery.exact.numbers import ONE, ZERO, Rows
 from qgdiscovery.physics.amplitudes import AmplitudeSpace
+from qgdiscovery.tools import PROBES
 
 
 def basis(space: AmplitudeSpace) -> Rows:
@@ -27,6 +28,6 @@ def lazy_bases(space: AmplitudeSpace) -> dict[str, list[Rows]]:
         "powers_of_t": [row for (i, _), row in units.items() if i == 0],
     }
     return {
-        name: [rows[:count] for count in range(1, min(len(rows), 24) + 1)]
+        name: [rows[:count] for count in range(1, min(len(rows), PROBES) + 1)]
         for name, rows in series.items()
     }

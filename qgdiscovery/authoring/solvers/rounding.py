@@ -6,6 +6,7 @@ import mpmath
 from flint import fmpq
 
 from qgdiscovery.exact.numbers import ONE, Row
+from qgdiscovery.tools import PROBES
 
 #: Software floating point with its own precision, so every machine gets the same digits.
 MP = mpmath.mp.clone()
@@ -38,7 +39,7 @@ def enclose(number: fmpq, width: fmpq) -> Row:
     return [centre - step / 2, centre + step / 2]
 
 
-def scan(guess: fmpq, width: fmpq, probes: int = 24) -> dict[str, list[Row]]:
+def scan(guess: fmpq, width: fmpq, probes: int = PROBES) -> dict[str, list[Row]]:
     """The adjacent enclosures that blind probing would try from a guess, by direction."""
     starts = {
         "up": range(probes),
