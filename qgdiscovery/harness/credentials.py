@@ -73,7 +73,7 @@ def check_url(url: str, name: str) -> str:
     except ValueError:
         sound = False
     if not sound or not url.isprintable() or " " in url:
-        raise InputError(f"{name} must be like http://127.0.0.1:8080 or https://host/path")
+        raise InputError(f"{name} must be like http://127.0.0.1:8080")
     if "@" in parts.netloc or parts.query or parts.fragment:
         raise InputError(f"{name} must have no user, password or query; put a key in an env file")
     return url.rstrip("/")

@@ -33,10 +33,13 @@ class Model:
         self._url = url
         self._keys = keys
         self._has_replied = False
+        # The client insists on a key, even for a server that does not.
+        key = keys.model or "none"
         self._client = openai.AsyncOpenAI(
             base_url=url,
-            # The client insists on a key, even for a server that does not.
-            api_key=keys.model or "none",
+            api_key=key,
+            # Else a key in the shell's OPENAI_CUSTOM_HEADERS would be sent in its place.
+            default_headers={"Authorization": f"Bearer {key}"},
             max_retries=retries,
             timeout=openai.Timeout(timeout, connect=_CONNECT_SECONDS),
         )

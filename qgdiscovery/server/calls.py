@@ -1,7 +1,6 @@
 """The /call route: run a tool once, and get its result to the client however long that takes."""
 
 import asyncio
-import itertools
 import time
 from typing import Any
 
@@ -27,14 +26,13 @@ class _Call(msgspec.Struct, forbid_unknown_fields=True):
 class Calls:
     def __init__(self, sessions: Sessions) -> None:
         self._sessions = sessions
-        # An ID is looked up only within its own session, so it need not be secret.
-        self._numbers = itertools.count(1)
 
     async def __call__(self, sid: bytes, body: bytes, receive: Receive, send: Send) -> None:
         session = self._sessions.get(sid)
         call = wire.parse(body, _Call)
         orphan, session.orphan = session.orphan, None
         session.last_call = session.last_seen
+        session.requests = number = session.requests + 1
         if call.task_id is not None:
             call_id = call.task_id.encode(errors="replace")
         elif orphan and orphan[0] == body:
@@ -47,15 +45,17 @@ class Calls:
             await wire.reply(send, wire.event(b"error", b"unknown task_id"), wire.EVENTS)
         elif isinstance(outcome, bytes):
             await wire.reply(send, wire.event(b"task_id", call_id) + outcome, wire.EVENTS)
-        elif not await _stream(session, call_id, outcome, receive, send):
-            is_latest = next(reversed(session.calls), None) == call_id
-            if is_latest and call.task_id is None:
+        else:
+            sent = await _stream(session, call_id, outcome, receive, send)
+            # A later request may have resumed this call, and a reward must not be reported twice.
+            if not sent and call.task_id is None and session.requests == number:
                 session.orphan = body, call_id
 
     def _begin(self, session: Session, call: _Call) -> bytes:
         if session.episode.pending >= MAX_PENDING_CALLS:
             raise wire.Refusal(429, f"An episode may have {MAX_PENDING_CALLS} calls in flight")
-        call_id, name, began = b"%d" % next(self._numbers), call.name, session.last_call
+        # An ID is looked up only within its own session, so it need not be secret.
+        call_id, name, began = b"%d" % session.requests, call.name, session.last_call
         if name not in TOOLS:
             error = f"{quote(name)} is not a valid tool"
             refusal = wire.encode({"ok": False, "error": error, "reason": "not_found"})

@@ -108,13 +108,15 @@ async def _serve(
         gc.set_threshold(20_000, 20, 20)
         host, port = listener.getsockname()[:2]
         url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
-        with server.capture_signals():
-            print(
-                f"Serving {DEPLOYMENT} at {url}: {len(registry):,} tasks, "
-                f"workspace {backend.name}, reward mode {settings.reward_mode}",
-                flush=True,
-            )
-            await server.serve([listener])
+        # Ours for good, so that no later signal cuts short the freeing of sandboxes.
+        for number in signal.SIGINT, signal.SIGTERM:
+            signal.signal(number, server.handle_exit)
+        print(
+            f"Serving {DEPLOYMENT} at {url}: {len(registry):,} tasks, "
+            f"workspace {backend.name}, reward mode {settings.reward_mode}",
+            flush=True,
+        )
+        await server.serve([listener])
     finally:
         reaper.cancel()
         await sessions.stop()

@@ -21,11 +21,13 @@ _DRAINING_IDLE_SECONDS = 30.0
 
 
 class Session:
-    __slots__ = ("calls", "episode", "last_call", "last_seen", "orphan")
+    __slots__ = ("calls", "episode", "last_call", "last_seen", "orphan", "requests")
 
     def __init__(self, episode: Episode) -> None:
         self.episode = episode
         self.last_seen = self.last_call = episode.started
+        #: How many requests /call has had.
+        self.requests = 0
         #: Recent calls by ID, for replay: the events of the result, or the task that is running.
         self.calls: dict[bytes, bytes | asyncio.Task[Result]] = {}
         #: The body and ID of the latest call, if its connection dropped while it ran.

@@ -25,7 +25,7 @@ from qgdiscovery.workspace.sandbox import (
     Settings,
     supervisor_command,
 )
-from qgdiscovery.workspace.stream import Stream, StreamSandbox
+from qgdiscovery.workspace.stream import START_SECONDS, Stream, StreamSandbox
 
 #: On each container: the server that made it, as `owner` gives it.
 LABEL = "qgdiscovery.server"
@@ -61,7 +61,7 @@ class DockerBackend(SandboxBackend):
         return StreamSandbox(self._start_container)
 
     def _connect(self) -> int:
-        self._client = docker.from_env(max_pool_size=64)
+        self._client = docker.from_env(max_pool_size=64, timeout=START_SECONDS)
         self._image = ensure_image(self._client, self.options.image)
         self._sweep()
         return int(self._client.info()["MemTotal"])
@@ -76,8 +76,12 @@ class DockerBackend(SandboxBackend):
 
     def _start_container(self, cleanup: ExitStack) -> Stream:
         options = f"rw,exec,nosuid,nodev,nr_inodes=32k,mode=700,uid={NOBODY},gid={NOBODY}"
+        # By name and first, since a creation that times out may still make the container.
+        name = f"qgdiscovery-{os.urandom(8).hex()}"
+        cleanup.callback(self._remove, name)
         container = self._client.containers.create(
             self._image,
+            name=name,
             entrypoint=supervisor_command(Settings(seccomp=seccomp.program())),
             labels={LABEL: owner(os.getpid())},
             # Attached like this, its input closes with our socket, and then it removes itself.
@@ -102,7 +106,6 @@ class DockerBackend(SandboxBackend):
             nano_cpus=10**9,
             pids_limit=MAX_PROCESSES,
         )
-        cleanup.callback(self._remove, container.id)
         attached = container.attach_socket(
             params={"stdin": 1, "stdout": 1, "stderr": 1, "stream": 1}
         )

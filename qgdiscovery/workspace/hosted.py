@@ -89,9 +89,20 @@ class HostedSandbox:
         await asyncio.gather(self._started, return_exceptions=True)
         if self._box is not None:
             try:
-                await asyncio.wait_for(self._box.stop(), GRACE_SECONDS)
+                await asyncio.wait_for(self._delete(self._box), GRACE_SECONDS)
             except Exception as error:
                 log.warning("A hosted sandbox could not be deleted: %s", type(error).__name__)
+
+    async def _delete(self, box: "AsyncSandboxesAPI") -> None:
+        """The SDK's `stop` deletes too, with retries, but hides a failure."""
+        try:
+            if box.sid:
+                headers = {"X-API-Key": self._api_key, "X-Session-ID": box.sid}
+                async with box.client.post("/delete_session", headers=headers) as reply:
+                    reply.raise_for_status()
+                box.sid = None
+        finally:
+            await box.stop()
 
     async def _start(self, sdk: asyncio.Task[ModuleType], image: str) -> "AsyncSandboxesAPI":
         await asyncio.shield(sdk)

@@ -10,6 +10,7 @@ from openreward import AsyncOpenReward
 from openreward.api.errors import ToolCallError
 
 from qgdiscovery.authoring.generation import reference
+from qgdiscovery.errors import InputError
 from qgdiscovery.grading import evidence_hash
 from qgdiscovery.harness.client import connect
 from qgdiscovery.registry import Registry
@@ -166,6 +167,15 @@ async def test_fifty_calls_at_once_keep_the_budgets(environment, task_id, moves,
         if result.finished:
             keys = "probes_left", "bash_calls_left", "total_reward"
             assert [result.metadata[key] for key in keys] == [state[key] for key in keys]
+
+
+async def test_a_loopback_server_is_reached_past_a_proxy_and_only_at_its_root(server, monkeypatch):
+    monkeypatch.setenv("http_proxy", "http://127.0.0.1:9")
+    monkeypatch.setenv("no_proxy", "other")
+    async with connect(server.url) as environment:
+        assert await environment.num_tasks("validation") == 120
+    with pytest.raises(InputError, match="no path"):
+        await connect(f"{server.url}/qg").__aenter__()
 
 
 async def test_a_slow_verdict_does_not_hold_up_another_episode(environment):

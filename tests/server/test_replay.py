@@ -9,6 +9,7 @@ import pytest
 from qgdiscovery.harness.client import connect
 from tests.core.examples import CANDIDATES
 from tests.server.raw import RawSession, events, spec
+from tests.staged_example import rows
 
 
 @asynccontextmanager
@@ -94,6 +95,19 @@ async def test_after_a_cancelled_call_each_reply_is_its_own(environment):
         assert (
             "run 3 of 1.5" in (await session.call_tool("bash", {"command": "1.5"})).blocks[0].text
         )
+
+
+def test_a_resumed_call_is_not_replayed_to_a_later_repeat(server):
+    session = RawSession(server.url, "slow")
+    call = {"name": "submit_milestone", "input": {"step": 1, "rows": rows(1)}}
+    first = session.post("/call", json=call, stream=True)
+    chunks = first.iter_content(None)
+    resumed = session.post(
+        "/call", json=call | {"task_id": events(next(chunks).decode())[0][1]}, stream=True
+    )
+    first.close()
+    assert '"reward":0.2' in resumed.text
+    assert session.call(*call.values())["reward"] == 0
 
 
 def test_a_result_is_replayed_only_in_its_own_session(server):
