@@ -203,7 +203,7 @@ def test_requests_of_ones_own(stack):
 async def test_two_replicas_with_docker_sandboxes(server_image, router_image, tmp_path):
     key = engine.unique_name()
     settings = {
-        "DOCKER_GID": str(ENGINE_SOCKET.stat().st_gid),
+        "DOCKER_GID": engine.run("stat", "-c", "%g", ENGINE_SOCKET),
         "QGDISCOVERY_API_KEY": key,
         "QGDISCOVERY_MAX_SANDBOXES": "2",
         "QGDISCOVERY_REPLICAS": "2",
