@@ -85,6 +85,7 @@ class Episode:
         self.pending = 0
         self._ledger = LEDGERS[task.workflow]()
         self._backend = backend or DisabledBackend()
+        self._has_shell = self._backend.has_shell(api_key)
         self._time_limit = time_limit
         self._api_key = api_key
         self._grader = grader
@@ -95,7 +96,7 @@ class Episode:
 
     @property
     def prompt(self) -> str:
-        return prompt(self.task, self._backend.has_shell(self._api_key), self._time_limit)
+        return prompt(self.task, self._has_shell, self._time_limit)
 
     @property
     def finished(self) -> bool:
@@ -293,7 +294,9 @@ class Episode:
         if self.end_reason:
             state = f"The episode is over: {_ENDINGS[self.end_reason]}. Stop; call no more tools."
         else:
-            state = f"Probes left: {self.probes_left}. Bash calls left: {self.bash_calls_left}."
+            state = f"Probes left: {self.probes_left}."
+            if self._has_shell:
+                state += f" Bash calls left: {self.bash_calls_left}."
             if total == 1:
                 state += " The task is complete: end the episode with submit_certificate."
         earned = f"Earned {paid:.6g} now and {total:.6g} in all." if total else "Earned 0 so far."

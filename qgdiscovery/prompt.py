@@ -9,7 +9,7 @@ from qgdiscovery.workflows import LEDGERS
 from qgdiscovery.workspace.base import COMMAND_SECONDS
 
 _FILE_USE = {
-    "binary": "as the final submission. With mode check it is instead checked, for a probe",
+    "binary": "as the final submission. With mode check it is only checked",
     "staged": (
         'with step 1, 2 or 3 as that milestone ({"rows": [...]}, with no header), and with step 0 '
         'as the final submission ({"rows": [[n1, n2, n3], ...]})'
@@ -28,6 +28,11 @@ def prompt(task: Task, shell: bool = True, time_limit: float = TIME_LIMIT) -> st
         f" There may be up to {limits.rows} rows of up to {limits.entries} entries, with no "
         "padding; rows and entries count from 0."
         if "rows" in problem.uses
+        else ""
+    )
+    matrix = (
+        " analyze_matrix gives the rank and other exact facts about a matrix of your own."
+        if "analyze_matrix" in problem.probes
         else ""
     )
     computing = (
@@ -58,9 +63,10 @@ holds that JSON object alone, in up to {FILE_BYTES:,} bytes.
 - Free: inspect_problem, read, write.
 - {computing}
 - {PROBES} probes in all, one for each call of: {", ".join(problem.probes)}. Any other checking \
-tool does not apply here, and wastes a probe.
+tool does not apply here, and wastes a probe.{matrix}
 - submit_certificate is the one final submission. It needs no probe, and ends the episode, right \
-or wrong. A malformed one costs a probe instead, and the episode goes on. An empty one ends the \
-episode as unresolved.
-- submit_file submits a certificate file {_FILE_USE[task.workflow]}.
+or wrong. A malformed one costs a probe instead, if one is left, and the episode goes on. An empty \
+one ends the episode as unresolved.
+- submit_file submits a certificate file {_FILE_USE[task.workflow]}. It costs what that submission \
+or check costs.
 - The episode ends after {time_limit:,g} s. Only what you submit through the tools is graded."""

@@ -3,6 +3,7 @@
 import dataclasses
 from random import Random
 
+import pytest
 from msgspec.structs import replace
 
 from qgdiscovery import families
@@ -59,6 +60,14 @@ def test_an_unpaid_reference_and_a_solver_that_does_not_weaken_fail():
     assert "public solver" in failures(0.89, 0.5)
     assert "public solver" in failures(0.9, 0.51)
     assert "reference" in failures(1, 0, reference_reward=0.5)
+
+
+@pytest.mark.parametrize("family", ["graph_realization", "encoder_completion", "spectral_repair"])
+def test_a_stock_search_is_paid_at_level_1_and_is_reported_apart(family):
+    jobs = plan(Registry().select(family=family, level=1)[:2], None, True)
+    report = summarize([examine(job) for job in jobs])
+    assert 0 < report.groups[0].stock_search <= 1
+    assert not any("stock" in failure for failure in report.failures)
 
 
 def test_a_size_that_tells_the_answer_is_found_and_noise_is_not():

@@ -29,7 +29,7 @@ def test_the_readme_example_prints_what_the_readme_shows():
     with local_server("--workspace", "disabled") as server:
         addresses = {"OPENREWARD_API_URL": server.url, "OPENREWARD_SESSION_URL": server.url}
         printed = python("-c", blocks("README.md", "python")[0], env=os.environ | addresses)
-    shown = blocks("README.md", "text")[0].split("...")
+    shown = [part.strip() for part in blocks("README.md", "text")[0].split("...")]
     assert re.search(".*".join(map(re.escape, shown)), printed, re.DOTALL)
 
 

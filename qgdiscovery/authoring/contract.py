@@ -49,6 +49,10 @@ class Author(Generic[P]):
         """
         return {}
 
+    def stock_search(self, problem: P, rng: Random) -> Certificate | None:
+        """What a textbook optimiser finds, where one applies. The audit reports its reward."""
+        return None
+
     def identity(self, problem: P) -> Hashable:
         """Equal for two problems that are the same up to the family's symmetry."""
         return repr(problem)

@@ -109,8 +109,7 @@ def _draw(family: str, level: int, key: str) -> Draw | None:
     maker, task_id = generator(family), f"{family}_l{level}_{key}"
     rng = Random(task_id)
     planted = maker.plant(level, rng)
-    problem = planted and maker.calibrate(planted.problem, level, rng)
-    if planted is None or problem is None:
+    if planted is None or (problem := maker.calibrate(planted.problem, level, rng)) is None:
         return None
     task = Task(task_id, family, families.encode(problem), "train", level)
     if not is_complete(task, planted.certificate):

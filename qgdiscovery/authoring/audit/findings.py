@@ -19,6 +19,9 @@ from qgdiscovery.processes import parallel_map
 from qgdiscovery.task import Task
 from qgdiscovery.tools import PROBES
 
+#: How many tasks of each group a stock search is run on.
+STOCK_SEARCH_TASKS = 16
+
 _reference = lru_cache(maxsize=4 * PROBES)(generation.reference)
 
 
@@ -30,6 +33,7 @@ class Job:
     #: Whether the policies play it. Duplicates and leaks are looked for in every task.
     played: bool
     solver: bool
+    stock_search: bool
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,7 @@ class Finding:
     #: The reward of each zero-effort policy, or nothing if the task was not played.
     rewards: Mapping[str, float]
     solver_reward: float | None
+    stock_search_reward: float | None
 
 
 def group_of(task: Task) -> tuple[str, str, int]:
@@ -57,7 +62,8 @@ def plan(tasks: Sequence[Task], sample: int | None, solver: bool) -> list[Job]:
         for index, task in enumerate(members):
             others = [members[index - back] for back in range(1, min(PROBES + 1, len(members)))]
             played = sample is None or index < sample
-            jobs.append(Job(task, others, played, solver and played))
+            solved = solver and played
+            jobs.append(Job(task, others, played, solved, solved and index < STOCK_SEARCH_TASKS))
     return jobs
 
 
@@ -71,6 +77,9 @@ def examine(job: Job) -> Finding:
 
 async def _examine(job: Job) -> Finding:
     task, maker, solution = job.task, author(job.task.family), _reference(job.task)
+    found = (
+        maker.stock_search(task.problem, Random(f"search {task.id}")) if job.stock_search else None
+    )
     return Finding(
         task,
         generation.identity(task),
@@ -79,6 +88,7 @@ async def _examine(job: Job) -> Finding:
         len(msgspec.json.encode(solution.as_json())),
         await _zero_effort(job, solution) if job.played else {},
         await policies.submit(task, [maker.solve(task.problem)]) if job.solver else None,
+        await policies.submit(task, [found]) if found else None,
     )
 
 

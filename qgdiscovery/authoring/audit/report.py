@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 from statistics import fmean
@@ -32,6 +32,7 @@ class Group:
     #: The mean reward of each zero-effort policy.
     zero_effort: dict[str, float]
     solver: float | None
+    stock_search: float | None
 
     @property
     def name(self) -> str:
@@ -54,8 +55,8 @@ class Report:
     def as_markdown(self) -> str:
         lines = [
             "| family | catalog | level | tasks | played | reference | reference bytes "
-            "| best zero-effort policy | its mean | public solver |",
-            "|---" * 10 + "|",
+            "| best zero-effort policy | its mean | stock search | public solver |",
+            "|---" * 11 + "|",
             *map(_row, self.groups),
             "",
             f"Duplicates up to symmetry, within and across splits: {len(self.duplicates)}.",
@@ -119,7 +120,6 @@ def _completers(finding: Finding) -> list[str]:
 def _group(findings: list[Finding]) -> Group:
     played = [one.rewards for one in findings if one.rewards and not _is_elementary(one)]
     names = sorted({name for rewards in played for name in rewards})
-    solved = [one.solver_reward for one in findings if one.solver_reward is not None]
     return Group(
         *group_of(findings[0].task),
         tasks=len(findings),
@@ -127,8 +127,14 @@ def _group(findings: list[Finding]) -> Group:
         least_reference_reward=min(one.reference_reward for one in findings),
         mean_reference_bytes=round(fmean(one.reference_bytes for one in findings)),
         zero_effort={name: fmean(rewards.get(name, 0) for rewards in played) for name in names},
-        solver=fmean(solved) if solved else None,
+        solver=_mean(one.solver_reward for one in findings),
+        stock_search=_mean(one.stock_search_reward for one in findings),
     )
+
+
+def _mean(rewards: Iterable[float | None]) -> float | None:
+    measured = [reward for reward in rewards if reward is not None]
+    return fmean(measured) if measured else None
 
 
 def _predictions(findings: Sequence[Finding]) -> dict[str, Prediction]:
@@ -178,6 +184,6 @@ def _row(group: Group) -> str:
         f"{group.mean_reference_bytes:,}",
         name if mean else f"none of {len(group.zero_effort)} is paid",
         f"{mean:.4f}",
-        "not run" if group.solver is None else f"{group.solver:.3f}",
+        *("" if value is None else f"{value:.2f}" for value in (group.stock_search, group.solver)),
     )
     return f"| {' | '.join(map(str, cells))} |"

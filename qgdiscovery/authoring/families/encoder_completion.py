@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Mapping
+from functools import partial
 from itertools import islice
 from random import Random
 from typing import Literal, NamedTuple
@@ -19,6 +20,7 @@ from qgdiscovery.authoring.solvers.encoder_fills import (
     patterned_fills,
     random_fills,
 )
+from qgdiscovery.authoring.solvers.stock_search import metropolis
 from qgdiscovery.certificate import Certificate
 from qgdiscovery.errors import Flaw
 from qgdiscovery.exact.prime_fields import spans_space
@@ -64,6 +66,8 @@ _GUESSES = 16
 _DRAWS_PER_CONSTRAINT = 60
 _FLOOR_FILLS = 200
 _FLOOR_CLIMBS = 72
+_WALK_STEPS = 6_000
+_WALK_TEMPERATURE = 0.6
 
 
 class EncoderAuthor(Generator[Parameters]):
@@ -135,6 +139,14 @@ class EncoderAuthor(Generator[Parameters]):
                 continue
             return _certificate(matrix)
         return _certificate(next(_fills(problem, rng)))
+
+    def stock_search(self, problem: Parameters, rng: Random) -> Certificate:
+        def unmet(candidate: Certificate) -> int:
+            return len(problem.constraints) - problem.count_met(as_matrix(candidate.rows))
+
+        start = _certificate(next(_fills(problem, rng)))
+        move = partial(self.nudge, problem, rng=rng)
+        return metropolis(start, move, unmet, _WALK_TEMPERATURE, _WALK_STEPS, rng)
 
     def identity(self, problem: Parameters) -> Hashable:
         """For each column, how many constraints of each kind and size contain it."""

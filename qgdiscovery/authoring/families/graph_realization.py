@@ -14,6 +14,7 @@ from qgdiscovery.authoring.solvers.boundary_symmetry import canonical_vector
 from qgdiscovery.authoring.solvers.cheap_graphs import cheap_graphs
 from qgdiscovery.authoring.solvers.random_graphs import random_graph
 from qgdiscovery.authoring.solvers.realization import find_graph
+from qgdiscovery.authoring.solvers.stock_search import walk_graph
 from qgdiscovery.certificate import Certificate
 from qgdiscovery.families.graph_realization import Realization
 from qgdiscovery.physics.regions import regions
@@ -55,6 +56,9 @@ class RealizationAuthor(Generator[Realization]):
     def solve(self, problem: Realization) -> Certificate:
         graph = find_graph(problem)
         return graph.certificate() if graph else Certificate()
+
+    def stock_search(self, problem: Realization, rng: Random) -> Certificate:
+        return walk_graph(problem, rng)
 
     def identity(self, problem: Realization) -> Hashable:
         return canonical_vector(problem.parties, problem.target)

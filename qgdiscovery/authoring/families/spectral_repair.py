@@ -12,6 +12,7 @@ from qgdiscovery.authoring.contract import LEVELS, Generator, Planted
 from qgdiscovery.authoring.solvers import moment_repair
 from qgdiscovery.authoring.solvers.cheap_witnesses import cheap_witnesses
 from qgdiscovery.authoring.solvers.moment_repair import complete, round_down
+from qgdiscovery.authoring.solvers.stock_search import descend_to_witness
 from qgdiscovery.certificate import Certificate, join_milestones
 from qgdiscovery.exact.moments import moments
 from qgdiscovery.exact.numbers import ZERO, Row
@@ -77,6 +78,9 @@ class SpectralRepair(Generator[Parameters]):
             name: [join_milestones(witness, [], []) for witness in series]
             for name, series in cheap_witnesses(problem).items()
         }
+
+    def stock_search(self, problem: Parameters, rng: Random) -> Certificate:
+        return descend_to_witness(problem, rng)
 
     def identity(self, problem: Parameters) -> Hashable:
         return tuple(str(value / problem.errors[0]) for value in (*problem.data, *problem.errors))
