@@ -16,9 +16,9 @@ from tests.support import ROOT
 LEFT_OUT = {"authoring", "harness", "__pycache__"}
 
 
-def files_in(image):
-    listing = docker("run", "--rm", "--network=none", image, "find", "/app", "-type", "f")
-    return {path.removeprefix("/app/") for path in listing.splitlines()}
+def files_in(image, folder="/app"):
+    listing = docker("run", "--rm", "--network=none", image, "find", folder, "-type", "f")
+    return {path.removeprefix(f"{folder}/") for path in listing.splitlines()}
 
 
 def test_the_pins_cover_the_dependencies_and_are_what_the_tests_run_on():
@@ -80,11 +80,13 @@ def test_its_data_holds_no_witness(server_image):
 
 @pytest.mark.deploy
 def test_stray_files_stay_out_of_it(build, server_image, tmp_path):
-    for name in ("Dockerfile", ".dockerignore", "requirements.txt"):
+    (tmp_path / "Dockerfile").write_text(f"FROM {server_image}\nCOPY . /context\n")
+    for name in (".dockerignore", "requirements.txt"):
         shutil.copy(ROOT / name, tmp_path)
     for name in ("qgdiscovery", "data"):
         shutil.copytree(ROOT / name, tmp_path / name, symlinks=True)
     for folder in ("", "data", "qgdiscovery", "qgdiscovery/server"):
         for name in (".env", "agent.env", "id_rsa", "solutions.jsonl"):
             (tmp_path / folder / name).write_text("not for the image")
-    assert files_in(build(tmp_path)) == files_in(server_image)
+    sources = {path for path in files_in(server_image) if not path.endswith(".pyc")}
+    assert files_in(build(tmp_path), "/context") == sources
