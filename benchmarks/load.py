@@ -12,8 +12,8 @@ from typing import Any
 import aiohttp
 import psutil
 
+from qgdiscovery.defaults import DEPLOYMENT
 from qgdiscovery.harness.local import LocalServer
-from qgdiscovery.server import DEPLOYMENT
 
 CONCURRENCY = 16
 _NO_KEY = {"value": "", "allowed_domains": []}

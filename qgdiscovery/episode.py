@@ -11,17 +11,17 @@ from msgspec import Struct
 from qgdiscovery import computing
 from qgdiscovery.certificate import FILE_BYTES
 from qgdiscovery.contract import VERIFIER_VERSION
+from qgdiscovery.defaults import TIME_LIMIT, RewardMode
 from qgdiscovery.errors import Flaw, InputError, quote
 from qgdiscovery.exact.numbers import parse_integer
 from qgdiscovery.grading import Status, Submission, Verdict, grade, grade_if_quick
 from qgdiscovery.prompt import prompt
 from qgdiscovery.task import Task
-from qgdiscovery.tools import BASH_CALLS, FILE_MODES, PROBES, TIME_LIMIT, TOOLS, Tool
+from qgdiscovery.tools import BASH_CALLS, FILE_MODES, PROBES, TOOLS, Tool
 from qgdiscovery.workflows import LEDGERS
 from qgdiscovery.workspace.base import Backend, NoShell, Workspace, WorkspaceFault
 from qgdiscovery.workspace.disabled import DisabledBackend
 
-RewardMode = Literal["increments", "cumulative"]
 REWARD_MODES = get_args(RewardMode)
 EndReason = Literal["submitted", "time_limit", "closed"]
 Grader = Callable[[Task, Submission], Awaitable[Verdict]]

@@ -3,8 +3,9 @@
 from functools import lru_cache
 
 from qgdiscovery.certificate import FILE_BYTES
+from qgdiscovery.defaults import TIME_LIMIT
 from qgdiscovery.task import Task
-from qgdiscovery.tools import BASH_CALLS, PROBES, TIME_LIMIT
+from qgdiscovery.tools import BASH_CALLS, PROBES
 from qgdiscovery.workflows import LEDGERS
 from qgdiscovery.workspace.base import COMMAND_SECONDS
 

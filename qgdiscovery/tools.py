@@ -17,7 +17,6 @@ from qgdiscovery.workspace.base import COMMAND_SECONDS, FOLDER
 
 PROBES = 24
 BASH_CALLS = 100
-TIME_LIMIT = 3_600.0
 FILE_MODES = ("auto", "check", "accept", "final")
 
 _NUMBER = {"type": "string"}

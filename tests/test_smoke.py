@@ -10,11 +10,11 @@ import pytest
 from typer.testing import CliRunner
 
 from qgdiscovery.cli import app
+from qgdiscovery.defaults import DEPLOYMENT
 from qgdiscovery.errors import InputError
 from qgdiscovery.harness import smoke
 from qgdiscovery.harness.local import local_server
 from qgdiscovery.registry import Registry
-from qgdiscovery.server import DEPLOYMENT
 from tests.support import ROOT
 
 NO_SANDBOX = ("--workspace", "disabled")

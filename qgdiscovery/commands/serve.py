@@ -1,12 +1,14 @@
 """`serve`."""
 
 import os
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 from typer import Option
 
 from qgdiscovery.commands.options import Packs, load_registry
+from qgdiscovery.defaults import RewardMode
+from qgdiscovery.server.settings import Settings
 from qgdiscovery.workspace import BackendName, SandboxOptions
 
 app = typer.Typer()
@@ -21,12 +23,12 @@ def serve(
         Option(envvar="QGDISCOVERY_WORKSPACE", help="Where the agent's commands run."),
     ] = "auto",
     reward_mode: Annotated[
-        Literal["increments", "cumulative"],
+        RewardMode,
         Option(
             envvar="QGDISCOVERY_REWARD_MODE",
             help="Use cumulative for a trainer that reads only the last reward.",
         ),
-    ] = "increments",
+    ] = Settings.reward_mode,
     pack: Packs = None,
     sandbox_image: Annotated[
         str | None,
@@ -35,11 +37,15 @@ def serve(
     max_sandboxes: Annotated[
         int | None, Option(min=1, help="The most sandboxes at once; past it, calls wait.")
     ] = None,
-    time_limit: Annotated[float, Option(min=0.1, help="Seconds that an episode may last.")] = 3600,
+    time_limit: Annotated[
+        float, Option(min=0.1, help="Seconds that an episode may last.")
+    ] = Settings.time_limit,
     idle_timeout: Annotated[
         float, Option(min=0.1, help="Seconds without a request before a session is dropped.")
-    ] = 900,
-    max_episodes: Annotated[int, Option(min=1, help="The most open episodes.")] = 100_000,
+    ] = Settings.idle_timeout,
+    max_episodes: Annotated[
+        int, Option(min=1, help="The most open episodes.")
+    ] = Settings.max_episodes,
     until_eof: Annotated[bool, Option("--until-eof", hidden=True)] = False,
 ) -> None:
     """Run the server.
@@ -47,7 +53,6 @@ def serve(
     If QGDISCOVERY_API_KEY is set, clients must send it as their OpenReward API key.
     """
     from qgdiscovery.server import run
-    from qgdiscovery.server.settings import Settings
 
     api_key = os.environ.get("QGDISCOVERY_API_KEY", "").strip()
     run.serve(

@@ -10,8 +10,8 @@ import aiohttp
 from openreward import AsyncOpenReward
 from openreward.api.environments.client import AsyncEnvironment
 
+from qgdiscovery.defaults import deployment
 from qgdiscovery.errors import InputError
-from qgdiscovery.server import DEPLOYMENT
 
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
@@ -37,4 +37,4 @@ async def connect(
     async with client.environments as environments:
         # The SDK would wait for ever on a stalled server. Streams set their own limit.
         environments.timeout = aiohttp.ClientTimeout(total=None, sock_connect=30, sock_read=120)
-        yield environments.get(name=DEPLOYMENT)
+        yield environments.get(name=deployment())

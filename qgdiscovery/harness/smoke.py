@@ -16,12 +16,12 @@ from openreward.api.errors import MaxRetriesError
 
 from qgdiscovery import __version__
 from qgdiscovery.authoring.generation import reference
+from qgdiscovery.defaults import deployment
 from qgdiscovery.errors import InputError, quote
 from qgdiscovery.harness import smoke_checks, smoke_workspace
 from qgdiscovery.harness.client import connect
 from qgdiscovery.harness.smoke_episodes import CheckFailed, Example, quick_tasks
 from qgdiscovery.registry import Registry
-from qgdiscovery.server import DEPLOYMENT
 
 _KEY = "OPENREWARD_API_KEY"
 _BASE_URL = re.compile(r"https?://(\[[0-9a-f:]+\]|[\w.-]+)(:\d{1,5})?/?", re.IGNORECASE)
@@ -88,7 +88,7 @@ async def run(
             if workspace:
                 await attempt("workspace", partial(smoke_workspace.check, examples[0]))
     passed = all(outcome.ok for outcome in outcomes)
-    return Report(passed, base_url or DEPLOYMENT, __version__, datetime.now(UTC), outcomes)
+    return Report(passed, base_url or deployment(), __version__, datetime.now(UTC), outcomes)
 
 
 async def _attempt(name: str, check: _Check, seconds: float, key: str) -> Outcome:

@@ -1,4 +1,1 @@
 """The Open Reward Standard over HTTP."""
-
-ENVIRONMENT = "qg-discovery"
-DEPLOYMENT = f"GeneralReasoning/{ENVIRONMENT}"

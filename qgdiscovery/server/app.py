@@ -11,9 +11,10 @@ import msgspec
 from fastapi import FastAPI
 from starlette.types import Receive, Scope, Send
 
+from qgdiscovery.defaults import ENVIRONMENT
 from qgdiscovery.errors import InputError, quote
 from qgdiscovery.registry import Registry
-from qgdiscovery.server import ENVIRONMENT, wire
+from qgdiscovery.server import wire
 from qgdiscovery.server.calls import Calls
 from qgdiscovery.server.catalogue import TOOL_LIST, add_catalogue, task_at
 from qgdiscovery.server.sessions import Sessions
@@ -82,6 +83,9 @@ class Application(FastAPI):
                 await wire.reply(send, await route[1](headers, body))
             elif path == "/create_session":
                 _require(method, "POST")
+                # A lone server must go on: the client opens a session even to list tasks.
+                if self._sessions.draining and b"x-has-replicas" in headers:
+                    raise Refusal(503, "This replica is stopping; try another")
                 events = wire.event(b"task_id", os.urandom(16).hex().encode())
                 await wire.reply(send, events + wire.event(b"end", b""), wire.EVENTS)
             else:

@@ -11,8 +11,9 @@ import msgspec
 from fastapi import FastAPI, Request, Response
 from prometheus_client import CONTENT_TYPE_LATEST
 
+from qgdiscovery.defaults import ENVIRONMENT
 from qgdiscovery.registry import SPLITS, Registry
-from qgdiscovery.server import ENVIRONMENT, wire
+from qgdiscovery.server import wire
 from qgdiscovery.server.telemetry import Telemetry
 from qgdiscovery.task import Task
 from qgdiscovery.tools import TOOLS

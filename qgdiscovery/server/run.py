@@ -16,9 +16,9 @@ from types import FrameType
 import uvicorn
 import uvloop
 
+from qgdiscovery.defaults import deployment
 from qgdiscovery.errors import InputError
 from qgdiscovery.registry import Registry
-from qgdiscovery.server import DEPLOYMENT
 from qgdiscovery.server.app import Application
 from qgdiscovery.server.logs import background_logging
 from qgdiscovery.server.sessions import Sessions
@@ -112,7 +112,7 @@ async def _serve(
         for number in signal.SIGINT, signal.SIGTERM:
             signal.signal(number, server.handle_exit)
         print(
-            f"Serving {DEPLOYMENT} at {url}: {len(registry):,} tasks, "
+            f"Serving {deployment()} at {url}: {len(registry):,} tasks, "
             f"workspace {backend.name}, reward mode {settings.reward_mode}",
             flush=True,
         )

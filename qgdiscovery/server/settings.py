@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from qgdiscovery.episode import RewardMode
-from qgdiscovery.tools import TIME_LIMIT
+from qgdiscovery.defaults import TIME_LIMIT, RewardMode
 
 
 @dataclass(frozen=True)

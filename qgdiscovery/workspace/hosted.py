@@ -8,6 +8,7 @@ import shlex
 from types import ModuleType
 from typing import TYPE_CHECKING
 
+from qgdiscovery.defaults import deployment
 from qgdiscovery.workspace.pool import SandboxBackend
 from qgdiscovery.workspace.sandbox import (
     GRACE_SECONDS,
@@ -24,8 +25,6 @@ from qgdiscovery.workspace.sandbox import (
 if TYPE_CHECKING:
     from openreward.api.sandboxes.client import AsyncSandboxesAPI
 
-#: The platform ties each sandbox to an environment. A deployment under another name sets its own.
-DEFAULT_ENVIRONMENT = "GeneralReasoning/qg-discovery"
 #: The image of the SDK's own sandbox template.
 DEFAULT_IMAGE = "generalreasoning/python-ds:3.12-tools"
 DEFAULT_CAP = 1_024
@@ -109,7 +108,7 @@ class HostedSandbox:
         from openreward import AsyncOpenReward, SandboxSettings
 
         settings = SandboxSettings(
-            environment=os.environ.get("QGDISCOVERY_SANDBOX_ENVIRONMENT") or DEFAULT_ENVIRONMENT,
+            environment=deployment(),
             image=image,
             machine_size="1:2",
             block_network=True,

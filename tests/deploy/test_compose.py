@@ -153,10 +153,7 @@ async def test_a_replica_told_to_stop_finishes_its_episodes(stack, examples):
         held = metric(leaving, "qg_live_episodes")
         stopping = asyncio.create_task(asyncio.to_thread(docker, "stop", leaving))
         await asyncio.to_thread(engine.wait_until, lambda: is_draining(leaving), "it drains")
-        newcomers = (play(examples, number) for number in range(30))
-        for refusal in filter(None, await asyncio.gather(*newcomers, return_exceptions=True)):
-            assert isinstance(refusal, aiohttp.ClientResponseError)
-            assert (refusal.status, "open a new session" in refusal.message) == (503, True)
+        await asyncio.gather(*(play(examples, number) for number in range(30)))
         assert metric(leaving, "qg_live_episodes") == held > 0
     assert errors == []
     await stopping

@@ -3,7 +3,7 @@
 import pytest
 import yaml
 
-from qgdiscovery.tools import TIME_LIMIT
+from qgdiscovery.defaults import TIME_LIMIT
 from tests.deploy import engine
 from tests.deploy.engine import docker
 from tests.support import ROOT

@@ -133,7 +133,7 @@ def test_bubblewrap_hides_a_server_that_is_installed_among_the_systems_files(tmp
 
 
 async def test_hosted_sandboxes_have_the_size_image_and_blocked_network(monkeypatch):
-    monkeypatch.setenv("QGDISCOVERY_SANDBOX_ENVIRONMENT", "example/name")
+    monkeypatch.setenv("QGDISCOVERY_DEPLOYMENT", "example/name")
     async with running("openreward", image="example/image:1") as backend:
         workspace = backend.open(FILES, KEY)
         await workspace.write("note", b"")
