@@ -376,8 +376,10 @@ async def test_the_clock_ends_the_episode_but_not_a_verdict_under_way(monkeypatc
 
 async def test_the_clock_runs_before_anything_is_graded():
     episode = Episode(SUMS, time_limit=60)
+    assert "timed_out" not in (await episode.apply("inspect_problem")).metadata
     episode.started -= 61
-    assert brief(await episode.apply(*milestone(1))) == ("refused", 0, True, 24)
+    late = await episode.apply(*milestone(1))
+    assert (brief(late), late.metadata["timed_out"]) == (("refused", 0, True, 24), True)
 
 
 async def test_only_a_final_verdict_from_the_grader_ends_the_episode():

@@ -127,6 +127,10 @@ def test_each_condition_rejects_a_well_shaped_row(step, index, text, cause):
 def test_any_obstruction_counts_and_the_weight_bound_is_inclusive():
     assert four_qubit_verdict(3, 1, "1 0011 0033").complete
     assert "weight 2" in four_qubit_verdict(3, 1, "1 0011 0033", max_weight=1).message
+    for text in "0 1000 1100", "0 0100 2200", "0 1100 3300":
+        assert (
+            "row 0: its Pauli has weight 2" in four_qubit_verdict(3, 0, text, max_weight=1).message
+        )
 
 
 @pytest.mark.parametrize(

@@ -127,6 +127,15 @@ def test_a_reducible_quadratic_needs_the_factor_of_its_positive_root(position, b
     assert problem.end_point.saddle_lies_in(negative_root - 1, a)
 
 
+def test_a_rational_root_below_the_domain_is_not_taken_for_the_saddle():
+    problem = Thermal(s0=ONE, k=fmpq(35, 48), B=fmpq(2))
+    rows = solution(problem)
+    quadratic, remainder = divmod(fmpq_poly(rows[0]), fmpq_poly([-3, 4]))
+    assert not remainder
+    assert agreed_score("qes", problem, replaced(rows, 0, [*quadratic.coeffs(), ZERO])) == 1
+    assert "vanish" in rejection(problem, replaced(rows, 0, map(fmpq, [-3, 4, 0, 0])))
+
+
 @pytest.mark.parametrize("problem", [COLD, THERMAL])
 def test_the_polynomial_must_be_non_zero_and_vanish(problem):
     rows = solution(problem)

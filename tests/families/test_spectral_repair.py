@@ -57,6 +57,7 @@ def test_a_task_worked_by_hand():
     scores = [check(TOY, *[WITNESS, REPAIR, spectrum][:step]).score for step in (1, 2, 3)]
     assert scores == [fmpq(1, 5), fmpq(1, 2), 1]
     assert check(LOOSE | {"min_bound": "50"}, LOOSE_WITNESS).status == "accepted"
+    assert check(LOOSE | {"min_bound": "50"}, [[0, 0], [-3]]).status == "accepted"
 
 
 @pytest.mark.parametrize(
