@@ -14,9 +14,9 @@ from openreward.api.environments.types import TextBlock
 
 from qgdiscovery.certificate import Certificate
 from qgdiscovery.contract import VERIFIER_VERSION
+from qgdiscovery.defaults import ENVIRONMENT
 from qgdiscovery.grading import Status, Submission, evidence_hash, grade
 from qgdiscovery.registry import Registry
-from qgdiscovery.server import ENVIRONMENT
 from qgdiscovery.task import Task
 from qgdiscovery.workflows import LEDGERS
 
