@@ -1,5 +1,6 @@
 """Shorthand for grading in tests."""
 
+import importlib
 import json
 from fractions import Fraction
 from pathlib import Path
@@ -34,6 +35,12 @@ def text_rows(rows):
 def final(task, certificate):
     """The verdict on a final submission: a Certificate, or JSON."""
     return grade(task, Submission("final", as_json(certificate)))
+
+
+def plain_score(task, certificate):
+    """The score that the family's slow, obvious check gives."""
+    oracle = importlib.import_module(f"tests.plain.{task.family}")
+    return oracle.score(json.loads(task.parameters), as_json(certificate))
 
 
 def milestone(task, *parts):

@@ -3,7 +3,7 @@ from flint import arb, ctx, fmpq
 
 from qgdiscovery.errors import Flaw
 from qgdiscovery.exact.logarithms import LogSum
-from tests.families.calculation_checks import around, known, misses
+from tests.families.checked import around, known, misses
 from tests.support import rational
 
 

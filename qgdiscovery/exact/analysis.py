@@ -3,10 +3,10 @@
 import math
 from itertools import pairwise
 
-from flint import fmpq, fmpq_mat, fmpz_mat
+from flint import fmpq_mat, fmpz_mat
 
 from qgdiscovery.errors import Flaw
-from qgdiscovery.exact.numbers import Rows, brief
+from qgdiscovery.exact.numbers import Rows, brief, over_common_denominator
 
 #: Limits on (the smaller side) x (the bits of the largest entry once denominators are cleared).
 RANK_BITS = 20_000
@@ -20,8 +20,8 @@ def analyze_matrix(rows: Rows) -> str:
         if len(row) != len(rows[0]):
             raise Flaw(f"row {index} has {len(row)} entries, but row 0 has {len(rows[0])}")
     height, width = len(rows), len(rows[0])
-    cleared = [_clear_denominators(row) for row in rows]
-    size = min(height, width) * _bits(cleared)
+    cleared = [over_common_denominator(row)[0] for row in rows]
+    size = min(height, width) * max(entry.bit_length() for row in cleared for entry in row)
     if size > RANK_BITS:
         raise Flaw(
             f"the matrix is over this tool's limit: its smaller side times the bits of its largest "
@@ -57,12 +57,3 @@ def _analyze_square(rows: Rows) -> list[str]:
         negative = len(rows) - positive - zero
         lines.append(f"Inertia: {positive} positive, {negative} negative, {zero} zero.")
     return lines
-
-
-def _clear_denominators(row: list[fmpq]) -> list[int]:
-    common = math.lcm(*(int(entry.q) for entry in row))
-    return [int(entry.p) * (common // int(entry.q)) for entry in row]
-
-
-def _bits(rows: list[list[int]]) -> int:
-    return max(entry.bit_length() for row in rows for entry in row)

@@ -1,10 +1,11 @@
 """Moments of finitely many atoms, and the Hankel test for moments of a measure on [0, 1]."""
 
-import math
 from collections.abc import Iterator, Sequence
 from operator import mul
 
 from flint import fmpq, fmpz
+
+from qgdiscovery.exact.numbers import over_common_denominator
 
 
 def moments(
@@ -14,8 +15,8 @@ def moments(
 
     The fractions are not reduced, which spares a gcd at every operation.
     """
-    factors, step = _over_common_denominator(nodes)
-    terms, scale = _over_common_denominator(weights)
+    factors, step = over_common_denominator(nodes)
+    terms, scale = over_common_denominator(weights)
     step *= unit
     while True:
         yield sum(terms[1:], terms[0]), scale
@@ -34,7 +35,7 @@ def indefinite_pivot(sequence: Sequence[fmpq]) -> int | None:
     This is Bareiss's elimination on the upper triangle. Its pivots have the signs of the usual
     ones, as every divisor is an earlier positive pivot.
     """
-    entries, _ = _over_common_denominator(sequence)
+    entries, _ = over_common_denominator(sequence)
     size = (len(entries) + 1) // 2
     rows = [entries[2 * index : index + size] for index in range(size)]
     divisor = fmpz(1)
@@ -50,8 +51,3 @@ def indefinite_pivot(sequence: Sequence[fmpq]) -> int | None:
         elif any(head):
             return index
     return None
-
-
-def _over_common_denominator(values: Sequence[fmpq]) -> tuple[list[fmpz], fmpz]:
-    common = fmpz(math.lcm(*(int(value.q) for value in values)))
-    return [value.p * (common // value.q) for value in values], common

@@ -1,10 +1,11 @@
 """Exact rationals: reading them as data, and describing them briefly."""
 
+import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
 
-from flint import fmpq
+from flint import fmpq, fmpz
 
 from qgdiscovery.errors import Flaw, quote
 
@@ -74,6 +75,12 @@ def as_integer(number: fmpq, name: str, low: int, high: int) -> int:
     if number.q != 1 or not low <= number <= high:
         raise Flaw(f"{name} must be an integer in {low}..{high}; it is {brief(number)}")
     return int(number.p)
+
+
+def over_common_denominator(values: Collection[fmpq]) -> tuple[list[fmpz], fmpz]:
+    """The numerators over the least common denominator, and that denominator."""
+    common = fmpz(math.lcm(*(int(value.q) for value in values)))
+    return [value.p * (common // value.q) for value in values], common
 
 
 def height(rows: Iterable[Sequence[fmpq]]) -> int:

@@ -12,6 +12,7 @@ from msgspec import Meta, Struct
 from qgdiscovery.certificate import Certificate
 from qgdiscovery.contract import StagedProblem, check_lengths
 from qgdiscovery.errors import Flaw
+from qgdiscovery.exact.bounds import check_range
 from qgdiscovery.exact.enclosures import check_widths, describe
 from qgdiscovery.exact.logarithms import LogSum
 from qgdiscovery.exact.numbers import ONE, ZERO, Rows, as_integer, height
@@ -20,7 +21,6 @@ from qgdiscovery.physics.islands import (
     SCALE_RANGE,
     THERMAL,
     ThermalEndPoint,
-    check_range,
     entropy_without_island,
 )
 

@@ -8,6 +8,7 @@ from flint import fmpq, fmpq_poly
 from qgdiscovery.certificate import Certificate
 from qgdiscovery.contract import BinaryProblem, check_lengths
 from qgdiscovery.errors import Flaw
+from qgdiscovery.exact.bounds import check_range
 from qgdiscovery.exact.enclosures import check_widths, describe
 from qgdiscovery.exact.logarithms import LogSum
 from qgdiscovery.exact.numbers import ZERO, height
@@ -19,7 +20,6 @@ from qgdiscovery.physics.islands import (
     ColdEndPoint,
     EndPoint,
     ThermalEndPoint,
-    check_range,
 )
 
 WIDTH = fmpq(1, 10**6)

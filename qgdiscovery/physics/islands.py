@@ -22,14 +22,6 @@ SCALE_RANGE = (fmpq(1, 100), fmpq(100))
 BATH_RANGE = (fmpq(11, 10), fmpq(100))
 
 
-def check_range(name: str, value: fmpq, bounds: tuple[fmpq, fmpq], digits: int = 12) -> None:
-    """Refuse a parameter that is out of bounds, or too long to check quickly."""
-    if max(abs(value.p), value.q) >= 10**digits:
-        raise ValueError(f"{name} has more than {digits} digits in its numerator or denominator")
-    if not bounds[0] <= value <= bounds[1]:
-        raise ValueError(f"{name} must be from {bounds[0]} to {bounds[1]}; it is {value}")
-
-
 class EndPoint:
     def __init__(self, edge: fmpq, slope: fmpq_poly) -> None:
         """Positions lie above `edge`. There `slope` has the sign of the entropy's derivative."""

@@ -1,17 +1,18 @@
-"""Grading rows with a verifier and with its plain oracle at once."""
+"""Shorthand for the tests of the families: checked verdicts, and near misses."""
 
-import importlib
 import json
+from fractions import Fraction
 
 import msgspec
 import pytest
-from flint import fmpq
+from flint import fmpq, fmpq_mat
 from hypothesis import strategies as st
 
 from qgdiscovery.certificate import Certificate
-from tests.support import OUTSIDE_DATA, final, make_task
+from tests.support import OUTSIDE_DATA, final, make_task, plain_score
 
 HAIR = fmpq(1, 10**20)
+TINY = fmpq(1, 10**30)
 
 rationals = st.builds(fmpq, st.integers(-9, 9), st.integers(1, 9))
 non_zero = rationals.filter(bool)
@@ -24,13 +25,26 @@ def known(key):
     return json.loads(path.read_text())[key]["value"]
 
 
+def verdict(family, problem, rows):
+    return final(make_task(family, problem), Certificate(rows=rows))
+
+
+def agreed_verdict(family, problem, rows):
+    """The verdict on a final certificate, whose score must be the plain oracle's too."""
+    found = verdict(family, problem, rows)
+    assert plain_score(make_task(family, problem), Certificate(rows=rows)) == Fraction(
+        str(found.score)
+    )
+    return found
+
+
+def agreed_score(family, problem, rows):
+    return agreed_verdict(family, problem, rows).score
+
+
 def judge(family, problem, rows):
-    """The status and message for a final certificate, on which the oracle must agree."""
-    task, certificate = make_task(family, problem), Certificate(rows=rows).as_json()
-    verdict = final(task, certificate)
-    oracle = importlib.import_module(f"tests.plain.{family}")
-    assert oracle.score(json.loads(task.parameters), certificate) == int(verdict.complete)
-    return f"{verdict.status}: {verdict.message}"
+    found = agreed_verdict(family, problem, rows)
+    return f"{found.status}: {found.message}"
 
 
 def refusal(family, parameters):
@@ -41,7 +55,7 @@ def refusal(family, parameters):
 
 
 def with_row(rows, index, row):
-    return [*rows[:index], [fmpq(entry) for entry in row], *rows[index + 1 :]]
+    return [*rows[:index], list(row), *rows[index:][1:]]
 
 
 def shifted(rows, index, position, change=HAIR):
@@ -50,5 +64,43 @@ def shifted(rows, index, position, change=HAIR):
     return with_row(rows, index, row)
 
 
+def around(number, radius=TINY):
+    """A narrow enclosure of a number known to more digits, short enough for a certificate."""
+    centre = (number / radius).floor() * radius
+    return [centre - radius, centre + radius]
+
+
+def misses(number):
+    """Narrow intervals just below and just above such a number."""
+    lo, hi = around(number)
+    return [[lo - TINY, lo], [hi + TINY, hi + 2 * TINY]]
+
+
+@st.composite
+def disturbed(draw, rows, first=0):
+    """`rows`, with one entry, or the presence or place of one row, changed."""
+    index = draw(st.integers(first, len(rows) - 1))
+    kind = draw(st.sampled_from(["entry", "entry", "entry", "drop", "repeat", "move"]))
+    if kind == "entry":
+        row = list(rows[index])
+        step = draw(non_zero) / 10 ** draw(st.sampled_from([0, 4, 7, 8, 12]))
+        row[draw(st.integers(0, len(row) - 1))] += step
+        return with_row(rows, index, row)
+    rest = rows if kind == "repeat" else [*rows[:index], *rows[index + 1 :]]
+    return rest if kind == "drop" else [*rest, rows[index]]
+
+
+def invertible(size):
+    entries = st.lists(rationals, min_size=size * size, max_size=size * size)
+    shift = fmpq_mat([[100 * (i == n) for n in range(size)] for i in range(size)])
+    # Diagonal dominance keeps the matrix invertible.
+    return entries.map(lambda drawn: fmpq_mat(size, size, drawn) + shift)
+
+
 def long_number(rng):
-    return fmpq(rng.randrange(1, 10**40), rng.randrange(1, 10**40))
+    return fmpq(rng.randrange(10**39, 10**40), rng.randrange(10**39, 10**40))
+
+
+def heavy_rows(rng, count, length):
+    """Entries of 40 digits over unrelated denominators."""
+    return [[long_number(rng) for _ in range(length)] for _ in range(count)]

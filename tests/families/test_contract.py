@@ -1,6 +1,5 @@
 """One contract for every family, checked on the workbench and on each generated level."""
 
-import importlib
 import json
 from functools import cache
 from random import Random
@@ -20,7 +19,7 @@ from qgdiscovery.grading import Submission, grade, grade_if_quick
 from qgdiscovery.prompt import prompt
 from qgdiscovery.registry import WORKBENCH_CATALOGS, Registry
 from qgdiscovery.tools import TOOLS
-from tests.support import final, milestone
+from tests.support import final, milestone, plain_score
 
 TASKS = list(Registry())
 WORKBENCH = [task for task in TASKS if task.catalog in WORKBENCH_CATALOGS]
@@ -34,11 +33,6 @@ solution = cache(reference)
 
 def each(tasks):
     return pytest.mark.parametrize("task", tasks, ids=lambda task: task.id)
-
-
-def plain_score(task, certificate):
-    oracle = importlib.import_module(f"tests.plain.{task.family}")
-    return oracle.score(json.loads(task.parameters), certificate.as_json())
 
 
 def changes(certificate, steps):

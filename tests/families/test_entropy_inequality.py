@@ -17,8 +17,7 @@ from qgdiscovery.families.entropy_inequality import Inequality
 from qgdiscovery.grading import Submission, grade, grade_if_quick
 from qgdiscovery.physics.regions import regions
 from tests.families.graphs import graph, graphs, heaviest, star
-from tests.plain import entropy_inequality as plain
-from tests.support import final, make_task
+from tests.support import final, make_task, plain_score
 
 WORKBENCH = {entry.id: entry for entry in AUTHOR.workbench()}
 STRONG = "AB + BC >= B + ABC"
@@ -32,10 +31,6 @@ def task(claim, **changes):
 
 def proof(mapping):
     return Certificate(mapping=list(mapping)).as_json()
-
-
-def plain_score(ours, certificate):
-    return plain.score(json.loads(ours.parameters), certificate)
 
 
 @cache

@@ -15,14 +15,14 @@ from qgdiscovery.authoring.contract import LEVELS
 from qgdiscovery.authoring.families.entropy_saddles import AUTHOR
 from qgdiscovery.certificate import join_milestones, split_milestones
 from qgdiscovery.families.entropy_saddles import Parameters, Saddle
-from tests.families.calculation_checks import (
+from tests.families.checked import (
     TINY,
     agreed_score,
     around,
     disturbed,
     known,
     misses,
-    replaced,
+    with_row,
 )
 from tests.support import final, make_task, milestone, rational
 
@@ -125,7 +125,7 @@ def test_a_near_tie_cannot_pass_as_a_tie_nor_a_tie_as_an_order():
         pair = [[fmpq(index), x] for index, x in enumerate(roots) if x]
         ((is_tie, _),) = AUTHOR.sides(problem, sample.certificate)
         if is_tie:
-            ordered = replaced([[rank] for rank in ranks], int(pair[0][0]), [ONE])
+            ordered = with_row([[rank] for rank in ranks], int(pair[0][0]), [ONE])
             rows = [[rank for (rank,) in ordered], page]
             assert "do not put" in rejection(problem, None, None, rows)
         else:
@@ -210,9 +210,9 @@ def test_widths_are_bounded_and_are_checked_first(step):
     width = (TIED.position_width, TIED.entropy_width, TIED.page_width)[step]
     rows, index = solution(TIED)[step], 1 if step == 2 else 2
     lo = rows[index][0]
-    assert accepts(TIED, *[None] * step, replaced(rows, index, [lo, lo + width]))
-    wrong = replaced(rows, 0, [fmpq(2)] * len(rows[0]))
-    wide = replaced(wrong, index, [lo, lo + width + TINY])
+    assert accepts(TIED, *[None] * step, with_row(rows, index, [lo, lo + width]))
+    wrong = with_row(rows, 0, [fmpq(2)] * len(rows[0]))
+    wide = with_row(wrong, index, [lo, lo + width + TINY])
     assert f"row {index}: the width" in rejection(TIED, *[None] * step, wide)
 
 
@@ -230,7 +230,7 @@ def test_other_enclosures_are_accepted(percent):
 @settings(max_examples=30)
 @given(st.integers(0, 2), st.data())
 def test_nearly_valid_certificates_agree_with_the_oracle(step, data):
-    parts = replaced(solution(TIED), step, data.draw(disturbed(solution(TIED)[step])))
+    parts = with_row(solution(TIED), step, data.draw(disturbed(solution(TIED)[step])))
     assert agreed_score(FAMILY, TIED, join_milestones(*parts).rows) in (0, 1)
 
 

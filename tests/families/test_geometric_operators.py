@@ -14,7 +14,7 @@ from qgdiscovery.authoring.families.geometric_operators import AUTHOR
 from qgdiscovery.certificate import join_milestones, split_milestones
 from qgdiscovery.families.geometric_operators import Parameters
 from qgdiscovery.physics.volume import Moduli, tetrahedron_chi
-from tests.families.calculation_checks import (
+from tests.families.checked import (
     TINY,
     agreed_score,
     around,
@@ -23,8 +23,8 @@ from tests.families.calculation_checks import (
     invertible,
     known,
     misses,
-    replaced,
-    scales,
+    non_zero,
+    with_row,
 )
 from tests.support import final, make_task, milestone, rational
 
@@ -74,7 +74,7 @@ def test_known_spectra_to_thirty_places(key):
         assert third[index][0] == count
         assert third[index][1] <= rational(digits) <= third[index][2]
         for miss in misses(rational(digits)):
-            rows = replaced(third, index, [fmpq(count), *miss])
+            rows = with_row(third, index, [fmpq(count), *miss])
             assert f"row {index} does not" in rejection(problem, 3, rows)
 
 
@@ -115,7 +115,7 @@ def test_identity_ignores_leg_order_reflection_and_from_five_legs_the_scale():
 
 
 @settings(max_examples=20)
-@given(invertible(4), scales)
+@given(invertible(4), non_zero)
 def test_any_basis_carries_through_the_later_milestones(change, factor):
     basis, (*matrix, chi), (*enclosures, state) = solution(STUDY)
     parts = (
@@ -129,16 +129,16 @@ def test_any_basis_carries_through_the_later_milestones(change, factor):
 @settings(max_examples=40)
 @given(st.integers(0, 2), st.data())
 def test_nearly_valid_certificates_agree_with_the_oracle(step, data):
-    parts = replaced(solution(SMALL), step, data.draw(disturbed(solution(SMALL)[step])))
+    parts = with_row(solution(SMALL), step, data.draw(disturbed(solution(SMALL)[step])))
     assert agreed_score(FAMILY, SMALL, join_milestones(*parts).rows) in (0, 1)
 
 
 def test_the_basis_must_be_complete_independent_and_invariant():
     basis = solution(STUDY)[0]
     assert "wrong count" in rejection(STUDY, 1, basis[:-1])
-    assert "dependent" in rejection(STUDY, 1, replaced(basis, 3, basis[0]))
+    assert "dependent" in rejection(STUDY, 1, with_row(basis, 3, basis[0]))
     assert "dependent" in rejection(STUDY, 1, [*basis, basis[0]])
-    assert "row 3" in rejection(STUDY, 1, replaced(basis, 3, [basis[3][0] + TINY, *basis[3][1:]]))
+    assert "row 3" in rejection(STUDY, 1, with_row(basis, 3, [basis[3][0] + TINY, *basis[3][1:]]))
 
 
 def test_the_matrix_is_that_of_k_by_rows_and_the_polynomial_that_of_q():
@@ -162,15 +162,15 @@ def test_counts_that_depend_on_the_answer_are_rejected_and_not_invalid():
 @pytest.mark.parametrize("step", [1, 2, 3])
 def test_a_short_row_is_invalid(step):
     rows = solution(STUDY)[step - 1]
-    assert judge(STUDY, step, replaced(rows, 0, rows[0][1:])).status == "invalid"
+    assert judge(STUDY, step, with_row(rows, 0, rows[0][1:])).status == "invalid"
     assert judge(STUDY, step, [[ZERO, ZERO]]).status == "invalid"
 
 
 def test_each_enclosure_holds_its_own_modulus_with_its_multiplicity():
     third = solution(RATIONAL)[2]
-    assert "row 1 does not" in rejection(RATIONAL, 3, replaced(third, 1, third[2]))
-    assert "row 1 does not" in rejection(RATIONAL, 3, replaced(third, 1, third[0]))
-    assert "multiplicity" in rejection(RATIONAL, 3, replaced(third, 0, [fmpq(1), ZERO, ZERO]))
+    assert "row 1 does not" in rejection(RATIONAL, 3, with_row(third, 1, third[2]))
+    assert "row 1 does not" in rejection(RATIONAL, 3, with_row(third, 1, third[0]))
+    assert "multiplicity" in rejection(RATIONAL, 3, with_row(third, 0, [fmpq(1), ZERO, ZERO]))
     wide = [*third[2][:2], third[2][2] + TINY]
     assert "width" in rejection(RATIONAL, 3, [third[1], third[0], wide, third[3]])
 
@@ -191,10 +191,10 @@ def test_an_exact_eigenvector_meets_the_bound_with_equality():
     rows = [*third[:2], [fmpq(2), top, top], state]
     assert judge(RATIONAL, 3, rows).status == "accepted"
     nudged = [entry + fmpq(i, 10**20) for i, entry in enumerate(state)]
-    assert "<Kv, Kv>" in rejection(RATIONAL, 3, replaced(rows, 3, nudged))
+    assert "<Kv, Kv>" in rejection(RATIONAL, 3, with_row(rows, 3, nudged))
     looser = [*third[:2], [fmpq(2), *around(top)], nudged]
     assert judge(RATIONAL, 3, looser).status == "accepted"
-    assert "zero state" in rejection(RATIONAL, 3, replaced(rows, 3, [ZERO] * 6))
+    assert "zero state" in rejection(RATIONAL, 3, with_row(rows, 3, [ZERO] * 6))
 
 
 def test_the_heaviest_rows_are_rejected():

@@ -14,7 +14,7 @@ from qgdiscovery.families.qes import (
     Thermal,
     ZeroTemperature,
 )
-from tests.families.calculation_checks import (
+from tests.families.checked import (
     TINY,
     agreed_score,
     around,
@@ -22,9 +22,9 @@ from tests.families.calculation_checks import (
     heavy_rows,
     known,
     misses,
-    replaced,
-    scales,
+    non_zero,
     verdict,
+    with_row,
 )
 from tests.support import make_task, rational
 
@@ -55,7 +55,7 @@ def test_known_saddles_to_thirty_places(problem, key):
     assert judge(problem, rows).complete
     for index, number in enumerate(values, 1):
         for miss in misses(number):
-            assert f"row {index} " in rejection(problem, replaced(rows, index, miss))
+            assert f"row {index} " in rejection(problem, with_row(rows, index, miss))
 
 
 def test_known_transition_to_thirty_places():
@@ -82,7 +82,7 @@ def test_parameters_that_load_can_be_solved(s0, k, b):
         assert judge(problem, solution(problem)).complete
 
 
-@given(st.sampled_from(PROBLEMS), scales, st.integers(-24, 24))
+@given(st.sampled_from(PROBLEMS), non_zero, st.integers(-24, 24))
 def test_other_scales_and_enclosures_are_accepted(problem, factor, percent):
     rows = [
         [x + WIDTH * percent / 1000 if len(row) == 2 else x * factor for x in row]
@@ -103,7 +103,7 @@ def test_rational_answers_may_be_end_points():
     assert agreed_score("qes", EXACT, rows) == 1
     for index, number in ((1, position), (2, entropy)):
         for miss in ([number + TINY, number + WIDTH], [number - WIDTH, number - TINY]):
-            assert f"row {index} " in rejection(EXACT, replaced(rows, index, miss))
+            assert f"row {index} " in rejection(EXACT, with_row(rows, index, miss))
 
 
 def test_a_reducible_cubic_needs_only_the_factor_of_the_saddle():
@@ -111,8 +111,8 @@ def test_a_reducible_cubic_needs_only_the_factor_of_the_saddle():
     rows = solution(problem)
     other, remainder = divmod(fmpq_poly(rows[0]), fmpq_poly([-3, 1]))
     assert not remainder
-    assert agreed_score("qes", problem, replaced(rows, 0, map(fmpq, [0, -3, 1, 0]))) == 1
-    assert "vanish" in rejection(problem, replaced(rows, 0, [*other.coeffs(), ZERO]))
+    assert agreed_score("qes", problem, with_row(rows, 0, map(fmpq, [0, -3, 1, 0]))) == 1
+    assert "vanish" in rejection(problem, with_row(rows, 0, [*other.coeffs(), ZERO]))
 
 
 @pytest.mark.parametrize(
@@ -122,8 +122,8 @@ def test_a_reducible_quadratic_needs_the_factor_of_its_positive_root(position, b
     a, b = rational(position), rational(b)
     problem = ZeroTemperature(s0=ONE, k=a * (a - b) / (a + b), b=b)
     rows, negative_root = solution(problem), -problem.k * b / a
-    assert judge(problem, replaced(rows, 0, [-a, ONE, ZERO])).complete
-    assert "vanish" in rejection(problem, replaced(rows, 0, [-negative_root, ONE, ZERO]))
+    assert judge(problem, with_row(rows, 0, [-a, ONE, ZERO])).complete
+    assert "vanish" in rejection(problem, with_row(rows, 0, [-negative_root, ONE, ZERO]))
     assert problem.end_point.saddle_lies_in(negative_root - 1, a)
 
 
@@ -132,15 +132,15 @@ def test_a_rational_root_below_the_domain_is_not_taken_for_the_saddle():
     rows = solution(problem)
     quadratic, remainder = divmod(fmpq_poly(rows[0]), fmpq_poly([-3, 4]))
     assert not remainder
-    assert agreed_score("qes", problem, replaced(rows, 0, [*quadratic.coeffs(), ZERO])) == 1
-    assert "vanish" in rejection(problem, replaced(rows, 0, map(fmpq, [-3, 4, 0, 0])))
+    assert agreed_score("qes", problem, with_row(rows, 0, [*quadratic.coeffs(), ZERO])) == 1
+    assert "vanish" in rejection(problem, with_row(rows, 0, map(fmpq, [-3, 4, 0, 0])))
 
 
 @pytest.mark.parametrize("problem", [COLD, THERMAL])
 def test_the_polynomial_must_be_non_zero_and_vanish(problem):
     rows = solution(problem)
-    assert "zero polynomial" in rejection(problem, replaced(rows, 0, [ZERO] * len(rows[0])))
-    assert "vanish" in rejection(problem, replaced(rows, 0, [rows[0][0] + TINY, *rows[0][1:]]))
+    assert "zero polynomial" in rejection(problem, with_row(rows, 0, [ZERO] * len(rows[0])))
+    assert "vanish" in rejection(problem, with_row(rows, 0, [rows[0][0] + TINY, *rows[0][1:]]))
 
 
 def test_the_roots_outside_the_domain_are_not_saddles():
@@ -149,7 +149,7 @@ def test_the_roots_outside_the_domain_are_not_saddles():
         polynomial = fmpq_poly(rows[0])
         ends = [rational(lo) + step * WIDTH for step in range(-2000, 2000)]
         lo = next(x for x in ends if polynomial(x) * polynomial(x + WIDTH) < 0)
-        assert "row 1 " in rejection(problem, replaced(rows, 1, [lo, lo + WIDTH]))
+        assert "row 1 " in rejection(problem, with_row(rows, 1, [lo, lo + WIDTH]))
 
 
 @pytest.mark.parametrize("problem", PROBLEMS)
@@ -161,7 +161,7 @@ def test_every_width_is_bounded_and_is_checked_first(problem):
             assert row[1] - row[0] == (
                 BRACKET_WIDTH if (problem, index) == (INTERVAL, 1) else WIDTH
             )
-            wide = replaced(wrong, index, [row[0], row[1] + TINY])
+            wide = with_row(wrong, index, [row[0], row[1] + TINY])
             assert f"row {index}: the width" in rejection(problem, wide)
 
 
@@ -170,33 +170,33 @@ def test_every_enclosure_is_checked_on_both_sides(problem):
     rows = solution(problem)
     for index in (0, 2, 3) if problem == INTERVAL else (1, 2):
         for end in rows[index]:
-            assert f"row {index} does not" in rejection(problem, replaced(rows, index, [end, end]))
+            assert f"row {index} does not" in rejection(problem, with_row(rows, index, [end, end]))
 
 
 def test_the_bracket_needs_strict_signs_and_an_interval_of_positive_length():
     rows = solution(INTERVAL)
-    assert "negative" in rejection(INTERVAL, replaced(rows, 2, [-WIDTH, ZERO]))
-    assert "positive" in rejection(INTERVAL, replaced(rows, 3, [ZERO, WIDTH]))
+    assert "negative" in rejection(INTERVAL, with_row(rows, 2, [-WIDTH, ZERO]))
+    assert "positive" in rejection(INTERVAL, with_row(rows, 3, [ZERO, WIDTH]))
     for low in (ONE, ZERO, -ONE):
-        assert "b1" in rejection(INTERVAL, replaced(rows, 1, [low, low]))
+        assert "b1" in rejection(INTERVAL, with_row(rows, 1, [low, low]))
 
 
 def test_the_verdict_does_not_tell_which_side_of_the_transition_a_bracket_is_on():
     rows = solution(INTERVAL)
-    messages = {rejection(INTERVAL, replaced(rows, 1, [fmpq(b)] * 2)) for b in (2, 82, 83, 10**30)}
+    messages = {rejection(INTERVAL, with_row(rows, 1, [fmpq(b)] * 2)) for b in (2, 82, 83, 10**30)}
     assert len(messages) == 1
 
 
 @pytest.mark.parametrize("problem", PROBLEMS)
 def test_other_shapes_are_invalid(problem):
     rows = solution(problem)
-    for misshapen in (rows[:-1], [*rows, rows[-1]], replaced(rows, 0, [*rows[0], ZERO])):
+    for misshapen in (rows[:-1], [*rows, rows[-1]], with_row(rows, 0, [*rows[0], ZERO])):
         assert judge(problem, misshapen).status == "invalid"
 
 
 def test_the_heaviest_bracket_is_rejected():
     ((x,),) = heavy_rows(Random(0), 1, 1)
-    assert "Delta(L)" in rejection(INTERVAL, replaced(solution(INTERVAL), 1, [max(x, 1 / x)] * 2))
+    assert "Delta(L)" in rejection(INTERVAL, with_row(solution(INTERVAL), 1, [max(x, 1 / x)] * 2))
 
 
 @pytest.mark.parametrize(

@@ -11,14 +11,14 @@ from sympy.physics.wigner import wigner_6j
 
 from qgdiscovery.authoring.families.su2 import AUTHOR
 from qgdiscovery.families.su2 import Decomposition, OrthogonalBasis, Recoupling
-from tests.families.calculation_checks import (
+from tests.families.checked import (
     agreed_score,
     disturbed,
     heavy_rows,
     known,
-    replaced,
-    scales,
+    non_zero,
     verdict,
+    with_row,
 )
 from tests.support import make_task, text_rows
 
@@ -90,10 +90,10 @@ def test_references_are_valid(problem):
 def test_summands_may_be_mixed_rescaled_and_reordered(data):
     rows = []
     for label, *vector in solution(DECOMPOSE):
-        vector = scaled(vector, data.draw(scales))
+        vector = scaled(vector, data.draw(non_zero))
         for earlier in rows:
             if earlier[0] == label:
-                vector = added(vector, scaled(earlier[1:], data.draw(scales)))
+                vector = added(vector, scaled(earlier[1:], data.draw(non_zero)))
         rows.append([label, *vector])
     assert verdict("su2", DECOMPOSE, data.draw(st.permutations(rows))).complete
 
@@ -103,15 +103,15 @@ def test_any_orthogonal_basis_is_accepted(data):
     first, second, *rest = solution(FIVE_VALENT)
     norms, angle = (
         FIVE_VALENT.legs.inner_products([first, second], [first, second]),
-        data.draw(scales),
+        data.draw(non_zero),
     )
     one = added(first, scaled(second, angle))
     other = added(scaled(first, angle * norms[1, 1]), scaled(second, -norms[0, 0]))
-    rows = [scaled(row, data.draw(scales)) for row in (one, other, *rest)]
+    rows = [scaled(row, data.draw(non_zero)) for row in (one, other, *rest)]
     assert verdict("su2", FIVE_VALENT, data.draw(st.permutations(rows))).complete
 
 
-@given(st.lists(scales, min_size=6, max_size=6))
+@given(st.lists(non_zero, min_size=6, max_size=6))
 def test_recoupling_follows_the_scales_of_the_submitted_vectors(factors):
     rows = solution(RECOUPLING)
     vectors = [scaled(row, factor) for row, factor in zip(rows, factors, strict=False)]
@@ -129,11 +129,11 @@ def test_nearly_valid_certificates_agree_with_the_oracle(problem, data):
 def test_a_decomposition_needs_every_summand_once():
     rows = sorted(solution(DECOMPOSE))
     assert rejection(DECOMPOSE, rows[1:]) == "wrong count of rows"
-    assert "dependent" in rejection(DECOMPOSE, replaced(rows, 1, rows[0]))
-    assert "row 10 is the zero" in rejection(DECOMPOSE, replaced(rows, 10, [fmpq(9), fmpq(0)]))
-    assert "J+" in rejection(DECOMPOSE, replaced(rows, 0, [*rows[0][:-1], rows[0][-1] + 1]))
+    assert "dependent" in rejection(DECOMPOSE, with_row(rows, 1, rows[0]))
+    assert "row 10 is the zero" in rejection(DECOMPOSE, with_row(rows, 10, [fmpq(9), fmpq(0)]))
+    assert "J+" in rejection(DECOMPOSE, with_row(rows, 0, [*rows[0][:-1], rows[0][-1] + 1]))
     for row in ([fmpq(8), fmpq(1)], [fmpq(9)], [fmpq(9), fmpq(1), fmpq(0)]):
-        assert "row 10: wrong count" in rejection(DECOMPOSE, replaced(rows, 10, row))
+        assert "row 10: wrong count" in rejection(DECOMPOSE, with_row(rows, 10, row))
 
 
 @pytest.mark.parametrize("label", [fmpq(-1), fmpq(10), fmpq(9, 2)])
@@ -145,21 +145,21 @@ def test_a_basis_must_be_complete_invariant_and_orthogonal():
     rows = solution(FIVE_VALENT)
     assert rejection(FIVE_VALENT, rows[:-1]) == "wrong count of rows"
     assert "dependent" in rejection(FIVE_VALENT, [*rows, rows[0]])
-    assert "zero vector" in rejection(FIVE_VALENT, replaced(rows, 4, [fmpq(0)] * 44))
-    assert "row 4: the total J+" in rejection(FIVE_VALENT, replaced(rows, 4, [fmpq(1)] * 44))
-    slanted = replaced(rows, 4, added(rows[4], scaled(rows[3], fmpq(1, 10**30))))
+    assert "zero vector" in rejection(FIVE_VALENT, with_row(rows, 4, [fmpq(0)] * 44))
+    assert "row 4: the total J+" in rejection(FIVE_VALENT, with_row(rows, 4, [fmpq(1)] * 44))
+    slanted = with_row(rows, 4, added(rows[4], scaled(rows[3], fmpq(1, 10**30))))
     assert rejection(FIVE_VALENT, slanted) == "rows 3 and 4 are not orthogonal"
-    assert verdict("su2", FIVE_VALENT, replaced(rows, 4, rows[4][1:])).status == "invalid"
+    assert verdict("su2", FIVE_VALENT, with_row(rows, 4, rows[4][1:])).status == "invalid"
 
 
 @pytest.mark.parametrize("first", [0, 3])
 def test_recoupling_needs_eigenvectors_in_ascending_order(first):
     rows = solution(RECOUPLING)
-    swapped = replaced(replaced(rows, first + 1, rows[first + 2]), first + 2, rows[first + 1])
+    swapped = with_row(with_row(rows, first + 1, rows[first + 2]), first + 2, rows[first + 1])
     for sign in (1, -1):
         signed = [scaled(row, sign) for row in swapped]
         assert f"row {first + 1} is not an eigenvector" in rejection(RECOUPLING, signed)
-    zero = replaced(rows, first + 2, [fmpq(0)] * 40)
+    zero = with_row(rows, first + 2, [fmpq(0)] * 40)
     assert f"row {first + 2} is the zero" in rejection(RECOUPLING, zero)
 
 
@@ -168,14 +168,14 @@ def test_recoupling_checks_both_matrices_and_their_orientation():
     for first in (6, 9):
         flipped = fmpq_mat(rows[first : first + 3]).transpose().tolist()
         assert f"row {first}:" in rejection(RECOUPLING, rows[:first] + flipped + rows[first + 3 :])
-        negated = replaced(rows, first + 2, scaled(rows[first + 2], -1))
+        negated = with_row(rows, first + 2, scaled(rows[first + 2], -1))
         assert f"row {first + 2}:" in rejection(RECOUPLING, negated)
 
 
 def test_the_shape_of_a_recoupling_does_not_tell_the_dimension():
     rows = solution(RECOUPLING)
     assert rejection(RECOUPLING, [rows[0], rows[3], [fmpq(1)], [fmpq(1)]]) == "wrong count of rows"
-    for misshapen in (rows[:-1], [*rows, rows[-1]], replaced(rows, 11, rows[11][1:])):
+    for misshapen in (rows[:-1], [*rows, rows[-1]], with_row(rows, 11, rows[11][1:])):
         assert verdict("su2", RECOUPLING, misshapen).status == "invalid"
 
 

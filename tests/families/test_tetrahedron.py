@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from qgdiscovery.authoring.families.tetrahedron import AUTHOR
 from qgdiscovery.families.tetrahedron import WIDTH, Similarity, Spectrum, Volumes
 from qgdiscovery.physics.volume import tetrahedron_chi, tetrahedron_couplings
-from tests.families.calculation_checks import (
+from tests.families.checked import (
     TINY,
     agreed_score,
     around,
@@ -17,9 +17,9 @@ from tests.families.calculation_checks import (
     heavy_rows,
     known,
     misses,
-    replaced,
-    scales,
+    non_zero,
     verdict,
+    with_row,
 )
 from tests.support import make_task, rational
 
@@ -66,7 +66,7 @@ def test_known_eigenvalues_and_volumes_to_thirty_places():
         assert judge(problem, rows).complete
         for index, (label, number) in enumerate(values, len(head)):
             for miss in misses(number):
-                assert f"row {index} " in rejection(problem, replaced(rows, index, label + miss))
+                assert f"row {index} " in rejection(problem, with_row(rows, index, label + miss))
 
 
 def test_four_spin_halves_have_the_eigenvalues_root_three_over_four():
@@ -91,7 +91,7 @@ def test_other_spins_can_be_solved(problem):
     assert judge(problem, AUTHOR.solve(problem).rows).complete
 
 
-@given(st.lists(scales, min_size=6, max_size=6))
+@given(st.lists(non_zero, min_size=6, max_size=6))
 def test_every_diagonal_similarity_is_accepted(factors):
     *matrix, metric = REFERENCES[SIMILARITY]
     rows = [
@@ -122,7 +122,7 @@ def test_every_entry_of_a_similarity_is_checked():
     rows = REFERENCES[SIMILARITY]
     for i, row in enumerate(rows):
         for n in range(len(row)):
-            rejection(SIMILARITY, replaced(rows, i, [*row[:n], row[n] + TINY, *row[n + 1 :]]))
+            rejection(SIMILARITY, with_row(rows, i, [*row[:n], row[n] + TINY, *row[n + 1 :]]))
 
 
 def test_a_symmetric_matrix_with_other_couplings_is_rejected():
@@ -149,10 +149,10 @@ def test_the_metric_must_be_positive(factor):
 def test_the_polynomial_is_monic_and_each_enclosure_holds_its_own_root():
     rows = REFERENCES[SPECTRUM]
     for factor in (2, -1):
-        assert "row 0" in rejection(SPECTRUM, replaced(rows, 0, [factor * c for c in rows[0]]))
+        assert "row 0" in rejection(SPECTRUM, with_row(rows, 0, [factor * c for c in rows[0]]))
     assert "row 0" in rejection(SPECTRUM, [[*rows[0], ZERO], *rows[1:], rows[-1]])
-    assert "row 5" in rejection(SPECTRUM, replaced(rows, 5, rows[4]))
-    assert "row 1" in rejection(SPECTRUM, replaced(rows, 1, rows[2]))
+    assert "row 5" in rejection(SPECTRUM, with_row(rows, 5, rows[4]))
+    assert "row 1" in rejection(SPECTRUM, with_row(rows, 1, rows[2]))
 
 
 @pytest.mark.parametrize(("problem", "index"), [(SPECTRUM, 3), (VOLUMES, 0)])
@@ -160,7 +160,7 @@ def test_enclosures_of_zero_are_closed_and_bounded_in_width(problem, index):
     rows = REFERENCES[problem]
 
     def with_ends(lo, hi):
-        return replaced(rows, index, [*rows[index][:-2], lo, hi])
+        return with_row(rows, index, [*rows[index][:-2], lo, hi])
 
     for ends in ((ZERO, ZERO), (ZERO, WIDTH), (-WIDTH, ZERO)):
         assert judge(problem, with_ends(*ends)).complete
@@ -181,16 +181,16 @@ def test_volumes_need_every_value_with_its_multiplicity():
     assert "wrong count" in rejection(VOLUMES, rows[1:])
     assert "wrong count" in rejection(VOLUMES, rows[:-1])
     assert "wrong count" in rejection(VOLUMES, [*rows, rows[-1]])
-    assert "multiplicity" in rejection(VOLUMES, replaced(rows, 3, [fmpq(1), *rows[3][1:]]))
+    assert "multiplicity" in rejection(VOLUMES, with_row(rows, 3, [fmpq(1), *rows[3][1:]]))
     mirrored = [rows[1][0], -rows[1][2], -rows[1][1]]
-    assert "does not enclose" in rejection(VOLUMES, replaced(rows, 1, mirrored))
+    assert "does not enclose" in rejection(VOLUMES, with_row(rows, 1, mirrored))
 
 
 @pytest.mark.parametrize("problem", PROBLEMS)
 def test_a_short_row_is_invalid(problem):
     rows = REFERENCES[problem]
     for index in (0, len(rows) - 1):
-        assert judge(problem, replaced(rows, index, rows[index][1:])).status == "invalid"
+        assert judge(problem, with_row(rows, index, rows[index][1:])).status == "invalid"
 
 
 def test_the_heaviest_rows_are_rejected():

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from functools import cache
 from itertools import permutations
-from math import gcd, lcm
+from math import gcd
 
 import numpy as np
 from flint import fmpq
 from numpy.typing import NDArray
 
+from qgdiscovery.exact.numbers import over_common_denominator
 from qgdiscovery.physics.regions import regions
 
 
@@ -26,8 +27,7 @@ def relabellings(parties: int) -> NDArray[np.uint8]:
 
 def canonical_vector(parties: int, vector: Sequence[fmpq]) -> tuple[int, ...]:
     """The least of the vector's relabellings, in coprime integers."""
-    scale = lcm(*(int(value.q) for value in vector))
-    whole = [int((value * scale).p) for value in vector]
+    whole = list(map(int, over_common_denominator(vector)[0]))
     values = sorted(set(whole))
     ranks = np.array([values.index(value) for value in whole])
     orders = relabellings(parties)

@@ -5,11 +5,11 @@ Everything here is in integers and draws no random numbers, so a floor is the sa
 
 from collections.abc import Iterator
 from itertools import combinations
-from math import lcm
 
 import numpy as np
 
 from qgdiscovery.authoring.solvers.cut_space import CutSpace, Integers, cut_space
+from qgdiscovery.exact.numbers import over_common_denominator
 from qgdiscovery.families.graph_realization import Realization
 from qgdiscovery.physics.graphs import Graph
 from qgdiscovery.physics.regions import regions
@@ -21,8 +21,8 @@ _LARGEST = 2**36
 
 def whole_target(problem: Realization) -> tuple[Integers, int] | None:
     """The target in even integers, and the factor. None if that is too long for an array."""
-    scale = 2 * lcm(*(int(value.q) for value in problem.target))
-    values = [int((value * scale).p) for value in problem.target]
+    numerators, common = over_common_denominator(problem.target)
+    values, scale = [2 * int(numerator) for numerator in numerators], 2 * int(common)
     return (np.array(values), scale) if max(values) < _LARGEST else None
 
 
