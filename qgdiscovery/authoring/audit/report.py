@@ -178,11 +178,12 @@ def _group_failures(groups: Sequence[Group]) -> Iterator[str]:
 
 def _row(group: Group) -> str:
     name, mean = max(group.zero_effort.items(), key=lambda item: item[1], default=("", 0))
+    unpaid = f"none of {len(group.zero_effort)} is paid" if group.played else "listed below"
     cells = (
         *(group.family, group.catalog, group.level, group.tasks, group.played),
         f"{group.least_reference_reward:g}",
         f"{group.mean_reference_bytes:,}",
-        name if mean else f"none of {len(group.zero_effort)} is paid",
+        name if mean else unpaid,
         f"{mean:.4f}",
         *("" if value is None else f"{value:.2f}" for value in (group.stock_search, group.solver)),
     )

@@ -21,9 +21,9 @@ from qgdiscovery.families.graph_realization import Realization
 
 S = TypeVar("S")
 
-_GRAPH_STEPS = 40_000
+_GRAPH_STEPS = 120_000
 _GRAPH_BULK = 3
-_GRAPH_TEMPERATURE = 3
+_GRAPH_TEMPERATURE = 6
 _RESTARTS = 20
 
 
@@ -35,14 +35,14 @@ def metropolis(
     steps: int,
     rng: Random,
 ) -> S:
-    """The cheapest state of a walk at one temperature. It stops at a cost of zero."""
+    """The cheapest state of a walk that cools from `heat` to half of it. It stops at cost 0."""
     best = state
     least = current = cost(state)
-    for _ in range(steps):
+    for step in range(steps):
         if not least:
             break
         proposed = cost(moved := move(state))
-        if proposed <= current + heat * rng.expovariate(1):
+        if proposed <= current + heat * 0.5 ** (step / steps) * rng.expovariate(1):
             state, current = moved, proposed
             if current < least:
                 best, least = state, current
