@@ -70,4 +70,6 @@ async def main(model, count=4):
 
 
 if __name__ == "__main__":
+    if len(sys.argv) not in (2, 3):
+        sys.exit(__doc__)
     asyncio.run(main(*sys.argv[1:]))

@@ -2,9 +2,11 @@
 
 import importlib
 import sys
+from typing import Annotated
 
 import typer
 
+from qgdiscovery import __version__
 from qgdiscovery.errors import InputError
 
 #: The modules of `qgdiscovery.commands`, each with a Typer `app`, in the order of the help page.
@@ -25,6 +27,21 @@ for _group in _GROUPS:
     app.add_typer(importlib.import_module(f"qgdiscovery.commands.{_group}").app)
 
 
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(__version__)
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Holds the options that come before any command."""
+
+
 def main(*command: str) -> None:
     """Run the command line. A script that fronts one command passes its name."""
     try:
@@ -36,7 +53,7 @@ def main(*command: str) -> None:
             if error.name == f"qgdiscovery.{extra}":
                 _fail("this command is not in the server image")
             if error.name in modules:
-                _fail(f"this command needs {error.name}: pip install 'qgdiscovery[{extra}]'")
+                _fail(f"this command needs an extra: pip install 'qgdiscovery[{extra}]'")
         raise
 
 

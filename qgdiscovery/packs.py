@@ -69,7 +69,7 @@ def parse_pack(data: bytes, catalog: str) -> list[Task]:
 
 def decode_pack(data: bytes, catalog: str, limits: Limits) -> list[Task]:
     """The tasks of a pack, with their parameters left unchecked until first use."""
-    place, tasks = "not a pack", []
+    place, tasks = 'not a pack, which is {"format": 1, "tasks": [...]}', []
     try:
         for index, raw in enumerate(msgspec.json.decode(data, type=_Pack).tasks):
             place = f"task {index}"

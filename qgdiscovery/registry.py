@@ -8,6 +8,7 @@ from qgdiscovery import families
 from qgdiscovery.certificate import WIDE_LIMITS, WORKBENCH_LIMITS
 from qgdiscovery.errors import InputError, quote
 from qgdiscovery.packs import decode_pack, read_pack
+from qgdiscovery.selection import matching
 from qgdiscovery.task import Task
 
 DATA = Path(__file__).with_name("data")
@@ -51,25 +52,10 @@ class Registry:
         close = difflib.get_close_matches(task_id[:128], named, n=1, cutoff=0.8)
         return f"; did you mean {close[0]}?" if close else "; a task from a pack needs --pack"
 
-    def select(
-        self,
-        split: str | None = None,
-        family: str | None = None,
-        catalog: str | None = None,
-        level: int | None = None,
-    ) -> list[Task]:
-        """The tasks that match every filter given. A value that no task has is an error."""
-        tasks = everything = list(self)
-        filters = {"split": split, "family": family, "catalog": catalog, "level": level}
-        for key, wanted in filters.items():
-            if wanted is None:
-                continue
-            known = {getattr(task, key) for task in everything}
-            if wanted not in known:
-                choices = ", ".join(map(str, sorted(known)))
-                raise InputError(f"no task has the {key} {wanted!r}; choose from {choices}")
-            tasks = [task for task in tasks if getattr(task, key) == wanted]
-        return tasks
+    def select(self, **filters: str | int | list[str]) -> list[Task]:
+        """The tasks that match every filter, as in `level=1` or `family=["eft", "su2"]`."""
+        lists = {key: one if isinstance(one, list) else [one] for key, one in filters.items()}
+        return matching(list(self), lists)
 
 
 def _shipped() -> list[Task]:

@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from importlib.metadata import version
 
 import pytest
 
@@ -40,6 +41,21 @@ def test_tasks_and_show(pack):
     assert run("show", "exchange_5d").stdout.decode() == prompt(Registry()["exchange_5d"]) + "\n"
     shown = lines(run("show", "example", "--json", "--pack", pack))
     assert shown == json.loads(pack.read_text())["tasks"]
+
+
+@pytest.mark.parametrize("options", [["eft,exchange"], ["eft", "--family", "exchange"]])
+def test_a_filter_takes_several_values(options):
+    [specs] = lines(run("tasks", "--json", "--level", "1,2", "--family", *options))
+    assert sorted(spec["family"] for spec in specs) == ["eft"] * 3 + ["exchange"] * 3
+
+
+def test_the_version_is_the_distributions():
+    assert run("--version").stdout.decode().strip() == version("qgdiscovery")
+
+
+def test_grade_reads_standard_input(pack):
+    done = run("grade", "example", "-", "--pack", pack, stdin=json.dumps(CANDIDATES[7]).encode())
+    assert (lines(done)[0]["score"], done.returncode) == (1, 0)
 
 
 @pytest.mark.parametrize(
@@ -153,7 +169,7 @@ def test_generate_says_when_a_level_runs_out_and_repeats_no_shipped_task(tmp_pat
     ("arguments", "cause"),
     [
         (["show", "nothing"], "unknown task ID"),
-        (["tasks", "--family", "nothing"], "choose from"),
+        (["tasks", "--family", "nothing"], "try eft, "),
         (["grade", "exchange_5d"], "ID and FILE"),
         (["grade", "exchange_5d", "missing.json"], "missing.json: No such file"),
         (["grade", "--batch", "."], "Is a directory"),

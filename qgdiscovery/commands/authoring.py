@@ -103,7 +103,7 @@ def audit(
     sample: Annotated[
         int | None, Option(min=1, help="Play only this many tasks of each family and level.")
     ] = None,
-    solver: Annotated[bool, Option(help="Measure difficulty with the public solvers.")] = True,
+    solver: Annotated[bool, Option(help="Run the public solvers and stock searches.")] = True,
     family: options.Family = None,
     catalog: options.Catalog = None,
     as_json: options.AsJson = False,
@@ -112,7 +112,7 @@ def audit(
     """Check, with no model, that references are paid and zero effort is not. Exits 1 if not."""
     from qgdiscovery.authoring.audit import plan, play, summarize
 
-    tasks = options.load_registry(pack).select(family=family, catalog=catalog)
+    tasks = options.select_tasks(pack, family=family, catalog=catalog)
     if not tasks:
         raise InputError("no task matches all of these filters")
     jobs = plan(tasks, sample, solver)

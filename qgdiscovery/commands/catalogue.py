@@ -20,7 +20,7 @@ def tasks(
     pack: options.Packs = None,
 ) -> None:
     """List tasks."""
-    chosen = options.load_registry(pack).select(split, family, catalog, level)
+    chosen = options.select_tasks(pack, split=split, family=family, catalog=catalog, level=level)
     specs = [task.spec() | {"split": task.split} for task in chosen]
     if as_json:
         print(json.dumps(specs))

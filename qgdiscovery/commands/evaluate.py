@@ -7,36 +7,40 @@ import sys
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 from typer import Argument, Option
 
-from qgdiscovery.commands.options import Packs, load_registry
+from qgdiscovery.commands.options import (
+    Catalog,
+    Family,
+    Level,
+    Names,
+    Packs,
+    load_registry,
+    several,
+    values,
+)
 from qgdiscovery.errors import InputError, file_errors
 from qgdiscovery.workspace import BackendName
 
 if TYPE_CHECKING:
     from qgdiscovery.harness.run_log import Run
 
-Names = list[str] | None
 Effort = Literal["omit", "none", "minimal", "low", "medium", "high", "xhigh", "max"]
 
 app = typer.Typer()
 
 
-def _several(metavar: str, text: str) -> Any:
-    return Option(metavar=f"{metavar},...", help=text)
-
-
 @app.command("eval")
 def evaluate(
     more_tasks: Annotated[Names, Argument(metavar="[ID]...", help="As --tasks.")] = None,
-    tasks: Annotated[Names, _several("ID", "These tasks, from any split.")] = None,
-    split: Annotated[Names, _several("NAME", "These splits. The default is test.")] = None,
-    family: Annotated[Names, _several("NAME", "Only these families.")] = None,
-    catalog: Annotated[Names, _several("NAME", "Only these catalogs.")] = None,
-    level: Annotated[Names, _several("N", "Only these levels.")] = None,
+    tasks: Annotated[Names, several("ID", "These tasks, from any split.")] = None,
+    split: Annotated[Names, several("NAME", "These splits. The default is test.")] = None,
+    family: Family = None,
+    catalog: Catalog = None,
+    level: Level = None,
     limit: Annotated[int | None, Option(min=1, help="Only the first tasks chosen.")] = None,
     samples: Annotated[int, Option(min=1, help="Episodes for each task.")] = 1,
     model: Annotated[str, Option(help="The model's name at its endpoint.")] = "gpt-5.2",
@@ -108,7 +112,7 @@ def evaluate(
     )
     ids = [*(tasks or ()), *(more_tasks or ())]
     selection = Selection(
-        _values(ids), _values(split), _values(family), _values(catalog), _values(level), limit
+        values(ids), values(split), values(family), values(catalog), values(level), limit
     )
     output = output or Path(
         "runs", f"{datetime.now():%Y%m%d-%H%M%S}-{re.sub('[^A-Za-z0-9.]+', '-', model)[-60:]}"
@@ -129,7 +133,10 @@ def evaluate(
 def report(
     paths: Annotated[list[Path], Argument(metavar="RUN [OTHER_RUN]")],
     output: Annotated[
-        Path | None, Option(metavar="FILE", help="The default is report.html in the first run.")
+        Path | None,
+        Option(
+            metavar="FILE", help="By default report.html, or comparison.html, in the first run."
+        ),
     ] = None,
     pack: Packs = None,
 ) -> None:
@@ -142,7 +149,9 @@ def report(
     if len(paths) > 2:
         raise InputError("a report shows one run or two")
     runs = _read_runs(paths)
-    output = output or runs[0].path.with_name("report.html")
+    output = output or runs[0].path.with_name(
+        "report.html" if len(runs) == 1 else "comparison.html"
+    )
     page = Report(runs, load_registry(pack))
     _write(output, (piece.encode() for piece in page.html()), runs)
     typer.echo(f"Wrote {output}.", err=True)
@@ -159,7 +168,7 @@ def export(
     output: Annotated[
         Path | None, Option(metavar="FILE", help="The default is standard output.")
     ] = None,
-    split: Annotated[Names, _several("NAME", "These splits. The default is train.")] = None,
+    split: Annotated[Names, several("NAME", "These splits. The default is train.")] = None,
     reasoning: Annotated[
         bool, Option("--reasoning", help="Keep the model's reasoning, as reasoning_content.")
     ] = False,
@@ -168,15 +177,11 @@ def export(
     from qgdiscovery.harness.export import chat_lines
 
     runs = _read_runs(paths)
-    lines = chat_lines(runs, _values(split) or ["train"], reasoning)
+    lines = chat_lines(runs, values(split) or ["train"], reasoning)
     if output is None:
         sys.stdout.buffer.writelines(lines)
     else:
         typer.echo(f"Wrote {_write(output, lines, runs):,} episodes to {output}.", err=True)
-
-
-def _values(given: Names) -> list[str]:
-    return [value.strip() for each in given or () for value in each.split(",")]
 
 
 def _digest(pack: Path) -> str:

@@ -17,7 +17,7 @@ from qgdiscovery.harness.client import connect
 from qgdiscovery.harness.credentials import MODEL_KEY, Keys
 from qgdiscovery.harness.local import local_server
 from qgdiscovery.harness.model import Model
-from qgdiscovery.harness.records import Header, Outcome, Settings, TaskInfo, ToolInfo
+from qgdiscovery.harness.records import Header, Settings, TaskInfo, ToolInfo, Transcript
 from qgdiscovery.harness.rollout import WORKSPACE_TOOLS, Player
 from qgdiscovery.harness.run_log import Key, Run, Writer, open_run
 from qgdiscovery.harness.selection import Selection
@@ -39,7 +39,7 @@ class Plan:
 
 
 #: Told of the run when it is open, and again with each episode that ends.
-Watcher = Callable[[Run, Outcome | None], None]
+Watcher = Callable[[Run, Transcript | None], None]
 
 
 async def evaluate(plan: Plan, watch: Watcher) -> Run:
@@ -84,7 +84,11 @@ async def _catalogue(
     except Exception as error:
         # The SDK's errors have no common base.
         bad_key = isinstance(error, AuthenticationError)
-        cause = "it refused the OpenReward API key" if bad_key else plan.keys.describe(error)
+        cause = (
+            "it refused the OpenReward API key; set OPENREWARD_API_KEY to its key"
+            if bad_key
+            else plan.keys.describe(error)
+        )
         raise InputError(
             f"cannot list the tasks of the environment ({plan.settings.environment}): {cause}"
         ) from None

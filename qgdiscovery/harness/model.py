@@ -18,6 +18,10 @@ _CONTEXT_FULL = re.compile(
     re.IGNORECASE,
 )
 _REFUSALS = (400, 403, 404, 405, 422, 501)
+_HINTS = {
+    400: "\nIf it does not take a reasoning effort, add --reasoning-effort omit.",
+    404: "\nCheck --model, and that --model-url ends in /v1. With no /responses, add --api chat.",
+}
 #: Refusals of one prompt, which say nothing about the next.
 _FILTERED = ("invalid_prompt", "content_filter", "content_policy_violation")
 
@@ -87,5 +91,6 @@ class Model:
         # Once one request has worked, the model's name and the settings are known to be good.
         misdirected = status in _REFUSALS and error.code not in _FILTERED and not self._has_replied
         if misdirected or status in (401, 402) or error.code == "insufficient_quota":
-            return InputError(f"the model at {self._url} refused the request: {cause}")
+            hint = _HINTS.get(status, "")
+            return InputError(f"the model at {self._url} refused the request: {cause}{hint}")
         return BadReply(cause)

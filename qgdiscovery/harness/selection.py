@@ -1,11 +1,11 @@
 """Which of a server's tasks a run plays."""
 
-import difflib
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from qgdiscovery.errors import InputError, quote
+from qgdiscovery.errors import InputError
 from qgdiscovery.harness.records import TaskInfo
+from qgdiscovery.selection import matching
 
 DEFAULT_SPLIT = "test"
 
@@ -29,17 +29,9 @@ class Selection:
             "catalog": self.catalogs,
             "level": self.levels,
         }
-        chosen = list(tasks)
-        for name, wanted in filters.items():
-            known = sorted({str(getattr(task, name)) for task in tasks})
-            for value in sorted(set(wanted) - set(known)):
-                hints = difflib.get_close_matches(value[:128], known) if name == "id" else known
-                hint = f"; try {', '.join(hints)}" if hints else ""
-                raise InputError(
-                    f"the server has no task whose {name} is {quote(value, 128)}{hint}"
-                )
-            chosen = [task for task in chosen if not wanted or str(getattr(task, name)) in wanted]
+        chosen = matching(tasks, filters)
         if not chosen:
-            hint = "" if self.splits or self.ids else f" in the default split, {DEFAULT_SPLIT}"
+            default = f" in the default split, {DEFAULT_SPLIT}; name another with --split"
+            hint = "" if self.splits or self.ids else default
             raise InputError(f"no task matches all of these filters{hint}")
         return chosen[: self.limit]

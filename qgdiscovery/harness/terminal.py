@@ -4,6 +4,7 @@ import asyncio
 import shlex
 import signal
 from contextlib import suppress
+from functools import cache
 
 import msgspec
 from rich import box
@@ -12,7 +13,7 @@ from rich.progress import MofNCompleteColumn, Progress
 from rich.table import Table
 
 from qgdiscovery.harness.evaluation import Plan, evaluate
-from qgdiscovery.harness.records import ENDINGS, Outcome
+from qgdiscovery.harness.records import ENDINGS, Transcript
 from qgdiscovery.harness.run_log import Run
 from qgdiscovery.harness.summary import Estimate, Group, Summary, summarize
 
@@ -50,7 +51,9 @@ async def _watched(plan: Plan, notes: Console) -> Run:
     progress = Progress(*Progress.get_default_columns(), MofNCompleteColumn(), console=notes)
     bar = progress.add_task("Episodes")
 
-    def watch(run: Run, ended: Outcome | None) -> None:
+    note_once = cache(notes.print)
+
+    def watch(run: Run, ended: Transcript | None) -> None:
         if ended is None:
             done = sum(outcome.scored for outcome in run.outcomes.values())
             notes.print(f"{run.planned - done:,} of {run.planned:,} episodes to play: {run.path}")
@@ -61,6 +64,9 @@ async def _watched(plan: Plan, notes: Console) -> Run:
             notes.print(f"Fault in {ended.task_id}, sample {ended.sample}: {ended.detail}")
         elif not ended.steps:
             notes.print(f"No room for even one reply in {ended.task_id}: {ended.detail}")
+        shell = [call.status for turn in ended.turns for call in turn.calls if call.name == "bash"]
+        if shell[:1] == ["refused"] and ended.ending != "time_limit":
+            note_once("The server refused bash: the model is playing without a sandbox.")
         progress.advance(bar)
 
     try:

@@ -128,7 +128,9 @@ def _listen(host: str, port: int) -> socket.socket:
     try:
         return socket.create_server((host, port), family=family, backlog=_BACKLOG)
     except OSError as error:
-        raise InputError(f"cannot listen on {host}, port {port}: {error.strerror}") from None
+        raise InputError(
+            f"cannot listen on {host}, port {port}: {error.strerror}. See --host and --port"
+        ) from None
 
 
 def _check_exposure(listener: socket.socket, workspace: str, settings: Settings) -> None:

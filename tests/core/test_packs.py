@@ -88,7 +88,7 @@ def test_other_mistakes_are_named(load, tmp_path):
         Registry([tmp_path / "missing.json"])
     with pytest.raises(InputError, match="did you mean exchange_5d"):
         Registry()["exchange5d"]
-    with pytest.raises(InputError, match="choose from test, train, validation"):
+    with pytest.raises(InputError, match="try test, train, validation"):
         Registry().select(split="dev")
 
 

@@ -38,6 +38,14 @@ def test_a_sound_run_has_no_flag_and_its_graphs_are_drawn(world, solved_run, tmp
     assert [drawing.count("<path") for drawing in drawings] == [len(edges)] * 4
 
 
+def test_a_comparison_leaves_the_first_runs_report_alone(solved_run, tmp_path):
+    first = shutil.copytree(solved_run, tmp_path / "first")
+    command("report", first)
+    alone = (first / "report.html").read_bytes()
+    command("report", first, solved_run)
+    assert (first / "report.html").read_bytes() == alone != (first / "comparison.html").read_bytes()
+
+
 def test_without_their_pack_episodes_are_said_to_be_unchecked(solved_run, tmp_path):
     result = command("report", solved_run, "--output", tmp_path / "a.html")
     assert "6 episodes were not graded again" in result.stderr

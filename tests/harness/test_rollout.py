@@ -35,6 +35,17 @@ def statuses(episode):
     return [call.status for turn in episode.turns for call in turn.calls]
 
 
+def test_the_user_is_told_once_that_the_model_has_no_sandbox(run, model):
+    model.policy = in_turn(call("bash", {"command": "true"}), GIVE_UP)
+    assert run("--tasks", "binary,staged").stderr.count("without a sandbox") == 1
+
+
+def test_an_endpoint_without_the_route_gets_a_hint(run, model):
+    model.policy = lambda _: failure(404, "Not Found")
+    with pytest.raises(InputError, match="--api chat"):
+        run("--tasks", "binary")
+
+
 def test_solves_an_episode_of_each_workflow(run, evaluate):
     result = run("--tasks", "binary", "staged", "search")
     assert result.exit_code == 0
