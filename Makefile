@@ -16,8 +16,9 @@ test: $(READY) sandbox
 	$(BIN)/lint-imports
 	$(BIN)/python -m pytest -q -n 3 --dist loadfile $(ARGS)
 
+# The first test's time includes building the images, which alone can take five minutes.
 test-deploy: $(READY) sandbox
-	$(BIN)/python -m pytest -q -m deploy tests/deploy $(ARGS)
+	$(BIN)/python -m pytest -q -m deploy --timeout 1500 tests/deploy $(ARGS)
 
 test-consumers:
 	$(PYTHON) -m venv .venv-consumers
